@@ -1,0 +1,96 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import { Credential, DEFAULT_MODELS, HttpUrl, type ModelConnection, ModelName } from "../protocol/connections.ts";
+import { Failure } from "./failure.ts";
+
+const positive = z.coerce.number({ error: "Expected a number." }).positive();
+const whole = positive.int();
+const list = z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean));
+
+const KEY_VARIABLES = {
+  anthropic: ["ANTHROPIC_API_KEY"],
+  openai: ["OPENAI_API_KEY"],
+  google: ["GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"],
+} as const;
+
+/** Each key is read from its variable: `dataDir` from `DRYDOCK_DATA_DIR`. */
+const Settings = z.object({
+  dataDir: z
+    .string()
+    .default(defaultDataDir)
+    .transform((path) => resolve(path)),
+  host: z.string().default("127.0.0.1"),
+  port: z.coerce.number({ error: "Expected a number." }).int().min(0).max(65_535).default(7420),
+  publicUrl: HttpUrl.optional(),
+  adminToken: Credential.optional(),
+  logLevel: z.enum(["debug", "info", "warn", "error"]).default("warn"),
+  databaseUrl: z.url({ protocol: /^postgres(ql)?$/, error: "Expected postgresql://…" }).optional(),
+  redisUrl: z.url({ protocol: /^rediss?$/, error: "Expected redis://… or rediss://…" }).optional(),
+
+  model: ModelName.optional(),
+  modelBaseUrl: HttpUrl.optional(),
+  modelApiKey: Credential.optional(),
+  modelIdleSeconds: positive.default(300),
+
+  githubApiUrl: HttpUrl.default("https://api.github.com").transform((url) => url.replace(/\/+$/, "")),
+  githubToken: Credential.optional(),
+  githubWebhookSecret: z.string().optional(),
+
+  concurrency: whole.optional(),
+  maxSteps: whole.default(300),
+  maxTokens: whole.default(20_000_000),
+  maxMinutes: positive.default(60),
+  setupMinutes: positive.default(20),
+  testMinutes: positive.default(20),
+
+  baseImage: z.string().default("debian:trixie-slim"),
+  sandboxMemoryMb: whole.min(64).default(4096),
+  sandboxCpus: positive.default(2),
+  sandboxProcesses: whole.min(32).default(1024),
+  egressAllow: list.default([]),
+  snapshotBudgetMb: whole.default(20_000),
+  minFreeDiskMb: whole.default(1024),
+});
+
+export type Config = Omit<z.infer<typeof Settings>, "model" | "modelBaseUrl" | "modelApiKey"> & {
+  model: ModelConnection | undefined;
+};
+
+type Environment = Record<string, string | undefined>;
+
+export function readConfig(env: Environment = process.env): Config {
+  const given = Object.keys(Settings.shape).map((key) => [key, env[variableFor(key)]?.trim() || undefined]);
+  const parsed = Settings.safeParse(Object.fromEntries(given));
+  if (!parsed.success) {
+    const lines = parsed.error.issues.map((issue) => `${variableFor(String(issue.path[0]))}: ${issue.message}`);
+    throw new Failure("bad_setting", lines.join("\n"));
+  }
+  const { model: named, modelBaseUrl, modelApiKey, ...rest } = parsed.data;
+  const model = named ?? Object.values(DEFAULT_MODELS).find((candidate) => usualKey(candidate, env));
+  if (!named && (modelApiKey || modelBaseUrl)) {
+    throw new Failure(
+      "bad_setting",
+      "Set DRYDOCK_MODEL (provider/model) too, to say which model the key or URL is for.",
+    );
+  }
+  return {
+    ...rest,
+    model: model ? { model, baseUrl: modelBaseUrl, apiKey: modelApiKey ?? usualKey(model, env) } : undefined,
+  };
+}
+
+function variableFor(key: string): string {
+  return `DRYDOCK_${key.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
+}
+
+function usualKey(model: string, env: Environment): string | undefined {
+  const [, names = []] = Object.entries(KEY_VARIABLES).find(([provider]) => model.startsWith(`${provider}/`)) ?? [];
+  return names.map((name) => env[name]?.trim()).find(Boolean);
+}
+
+function defaultDataDir(): string {
+  // Under root, PostgreSQL runs as another user, who cannot enter root's home.
+  if (process.getuid?.() === 0) return "/var/lib/drydock";
+  return join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "drydock");
+}

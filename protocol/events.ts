@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { DiffSize, Proof, Status } from "./task.ts";
+
+export const EventBody = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("status"), status: Status, error: z.string().nullable() }),
+  z.object({ type: z.literal("message"), text: z.string() }).describe("A prompt, from a person."),
+  z.object({ type: z.literal("notice"), level: z.enum(["info", "warning"]), text: z.string() }),
+  z
+    .object({ type: z.literal("log"), source: z.enum(["setup", "test"]), text: z.string() })
+    .describe("A piece of a command's output. Join neighbours."),
+  z.object({ type: z.literal("text"), text: z.string() }).describe("A piece of the model's reply. Join neighbours."),
+  z
+    .object({ type: z.literal("model_retry"), reason: z.string(), waitMs: z.int() })
+    .describe("The model call failed and is made again. Drop the text just before."),
+  z.object({ type: z.literal("tool_call"), callId: z.string(), name: z.string(), input: z.unknown() }),
+  z.object({ type: z.literal("tool_result"), callId: z.string(), output: z.string(), isError: z.boolean() }),
+  z.object({ type: z.literal("result"), commit: z.string(), diff: DiffSize }),
+  z.object({ type: z.literal("proof"), proof: Proof }),
+  z.object({ type: z.literal("published"), branch: z.string(), pullRequestUrl: z.string().nullable() }),
+]);
+export type EventBody = z.infer<typeof EventBody>;
+
+export const TaskEvent = z.intersection(
+  z.object({
+    seq: z.int().describe("1, 2, 3, … within the task, with no gaps."),
+    at: z.iso.datetime(),
+    attempt: z.int().nullable().describe("Which of the run's attempts, from 1. Null for the task as a whole."),
+  }),
+  EventBody,
+);
+export type TaskEvent = z.infer<typeof TaskEvent>;
