@@ -1,0 +1,65 @@
+import { EventEmitter } from "node:events";
+import pg from "pg";
+import type { Log } from "../log.ts";
+
+/** NOTIFY channels. Each payload is a task's id and no more: listeners read the rest from the tables. */
+export const TASK_CHANGED = "drydock_task_changed";
+export const TASK_ADDRESSED = "drydock_task_addressed";
+
+interface Signals {
+  [TASK_CHANGED]: [taskId: string];
+  /** Someone sent the task a message, or cancelled it. */
+  [TASK_ADDRESSED]: [taskId: string];
+  /** The connection was down, so any wake-up may have been missed. */
+  reconnected: [];
+}
+
+const RECONNECT_MS = 1000;
+
+export class Wakeups extends EventEmitter<Signals> {
+  private client: pg.Client | undefined;
+  private retry: NodeJS.Timeout | undefined;
+  private closed = false;
+
+  constructor(
+    private readonly url: string,
+    private readonly log: Log,
+  ) {
+    super();
+    this.setMaxListeners(0);
+  }
+
+  async connect(): Promise<void> {
+    const client = new pg.Client({ connectionString: this.url, keepAlive: true });
+    this.client = client;
+    client.on("notification", ({ channel, payload = "" }) => this.emit(channel as typeof TASK_CHANGED, payload));
+    client.on("error", (err) => this.log.warn({ err }, "lost the database's notifications"));
+    client.once("end", () => {
+      if (!this.closed) this.retry = setTimeout(() => this.reconnect(), RECONNECT_MS);
+    });
+    await client.connect();
+    await client.query(`LISTEN ${TASK_CHANGED}; LISTEN ${TASK_ADDRESSED}`);
+  }
+
+  /** Calls `wake` whenever there may be news of this task. Returns the way to stop. */
+  watch(channel: typeof TASK_CHANGED | typeof TASK_ADDRESSED, taskId: string, wake: () => void): () => void {
+    const onNotification = (id: string): void => {
+      if (id === taskId) wake();
+    };
+    this.on(channel, onNotification).on("reconnected", wake);
+    return () => this.off(channel, onNotification).off("reconnected", wake);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    clearTimeout(this.retry);
+    await this.client?.end();
+  }
+
+  private reconnect(): void {
+    this.connect().then(
+      () => this.emit("reconnected"),
+      () => this.client?.end(),
+    );
+  }
+}

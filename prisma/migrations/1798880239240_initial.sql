@@ -1,0 +1,283 @@
+-- Up Migration
+
+-- CreateSchema
+CREATE SCHEMA IF NOT EXISTS "public";
+
+-- CreateEnum
+CREATE TYPE "Status" AS ENUM ('queued', 'preparing', 'running', 'waiting', 'verifying', 'publishing', 'completed', 'failed', 'cancelled');
+
+-- CreateEnum
+CREATE TYPE "Role" AS ENUM ('admin', 'member');
+
+-- CreateEnum
+CREATE TYPE "RepositoryKind" AS ENUM ('github', 'git', 'demo');
+
+-- CreateEnum
+CREATE TYPE "Change" AS ENUM ('added', 'modified', 'deleted', 'renamed');
+
+-- CreateEnum
+CREATE TYPE "Artifact" AS ENUM ('bundle', 'patch', 'leftOut', 'testLog');
+
+-- CreateEnum
+CREATE TYPE "JobKind" AS ENUM ('attempt', 'publish');
+
+-- CreateTable
+CREATE TABLE "User" (
+    "id" TEXT NOT NULL,
+    "login" TEXT NOT NULL,
+    "role" "Role" NOT NULL,
+
+    CONSTRAINT "User_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Session" (
+    "tokenHash" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Session_pkey" PRIMARY KEY ("tokenHash")
+);
+
+-- CreateTable
+CREATE TABLE "Setting" (
+    "key" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+
+    CONSTRAINT "Setting_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "Repository" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "kind" "RepositoryKind" NOT NULL,
+    "cloneUrl" TEXT NOT NULL,
+    "usedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Repository_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Task" (
+    "id" TEXT NOT NULL,
+    "number" SERIAL NOT NULL,
+    "userId" TEXT NOT NULL,
+    "repositoryId" TEXT NOT NULL,
+    "idempotencyKey" TEXT,
+    "title" TEXT NOT NULL,
+    "base" TEXT,
+    "attempts" INTEGER NOT NULL,
+    "model" TEXT,
+    "status" "Status" NOT NULL DEFAULT 'queued',
+    "step" TEXT,
+    "error" TEXT,
+    "errorCode" TEXT,
+    "resultId" TEXT,
+    "branch" TEXT,
+    "pullRequestUrl" TEXT,
+    "lastEvent" INTEGER NOT NULL DEFAULT 0,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "startedAt" TIMESTAMPTZ(3),
+    "endedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "Task_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Message" (
+    "id" SERIAL NOT NULL,
+    "taskId" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+
+    CONSTRAINT "Message_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Event" (
+    "taskId" TEXT NOT NULL,
+    "seq" INTEGER NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "attempt" INTEGER,
+    "json" TEXT NOT NULL,
+
+    CONSTRAINT "Event_pkey" PRIMARY KEY ("taskId","seq")
+);
+
+-- CreateTable
+CREATE TABLE "Run" (
+    "id" SERIAL NOT NULL,
+    "taskId" TEXT NOT NULL,
+    "parentId" TEXT,
+    "targetBranch" TEXT,
+    "trustedCommit" TEXT,
+    "baseCommit" TEXT,
+    "startCommit" TEXT,
+    "cancelRequested" BOOLEAN NOT NULL DEFAULT false,
+    "selectedId" TEXT,
+    "published" BOOLEAN NOT NULL DEFAULT false,
+
+    CONSTRAINT "Run_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Attempt" (
+    "id" SERIAL NOT NULL,
+    "runId" INTEGER NOT NULL,
+    "number" INTEGER NOT NULL,
+    "status" "Status" NOT NULL DEFAULT 'queued',
+    "error" TEXT,
+    "errorCode" TEXT,
+
+    CONSTRAINT "Attempt_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "TranscriptEntry" (
+    "attemptId" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "json" TEXT NOT NULL,
+
+    CONSTRAINT "TranscriptEntry_pkey" PRIMARY KEY ("attemptId","position")
+);
+
+-- CreateTable
+CREATE TABLE "Result" (
+    "id" TEXT NOT NULL,
+    "attemptId" INTEGER NOT NULL,
+    "baseCommit" TEXT NOT NULL,
+    "commit" TEXT,
+    "summary" TEXT NOT NULL,
+    "proofJson" TEXT,
+    "warnings" TEXT[],
+    "leftOut" TEXT[],
+    "fileCount" INTEGER NOT NULL,
+    "additions" INTEGER NOT NULL,
+    "deletions" INTEGER NOT NULL,
+    "transcriptLength" INTEGER NOT NULL,
+    "readUpTo" INTEGER NOT NULL,
+    "repairRounds" INTEGER NOT NULL,
+
+    CONSTRAINT "Result_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ChangedFile" (
+    "resultId" TEXT NOT NULL,
+    "index" INTEGER NOT NULL,
+    "path" TEXT NOT NULL,
+    "oldPath" TEXT,
+    "change" "Change" NOT NULL,
+    "binary" BOOLEAN NOT NULL,
+    "additions" INTEGER NOT NULL,
+    "deletions" INTEGER NOT NULL,
+    "patchOffset" INTEGER NOT NULL,
+    "patchBytes" INTEGER NOT NULL,
+
+    CONSTRAINT "ChangedFile_pkey" PRIMARY KEY ("resultId","index")
+);
+
+-- CreateTable
+CREATE TABLE "Chunk" (
+    "resultId" TEXT NOT NULL,
+    "artifact" "Artifact" NOT NULL,
+    "index" INTEGER NOT NULL,
+    "bytes" BYTEA NOT NULL,
+
+    CONSTRAINT "Chunk_pkey" PRIMARY KEY ("resultId","artifact","index")
+);
+
+-- CreateTable
+CREATE TABLE "Job" (
+    "id" SERIAL NOT NULL,
+    "kind" "JobKind" NOT NULL,
+    "runId" INTEGER NOT NULL,
+    "attemptId" INTEGER,
+    "lease" INTEGER NOT NULL DEFAULT 0,
+    "workerId" TEXT,
+    "heldUntil" TIMESTAMPTZ(3),
+    "losses" INTEGER NOT NULL DEFAULT 0,
+
+    CONSTRAINT "Job_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "User_login_key" ON "User"("login");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Repository_name_key" ON "Repository"("name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Task_number_key" ON "Task"("number");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Task_resultId_key" ON "Task"("resultId");
+
+-- CreateIndex
+CREATE INDEX "Task_status_idx" ON "Task"("status");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Task_userId_idempotencyKey_key" ON "Task"("userId", "idempotencyKey");
+
+-- CreateIndex
+CREATE INDEX "Message_taskId_id_idx" ON "Message"("taskId", "id");
+
+-- CreateIndex
+CREATE INDEX "Run_taskId_id_idx" ON "Run"("taskId", "id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Attempt_runId_number_key" ON "Attempt"("runId", "number");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Result_attemptId_key" ON "Result"("attemptId");
+
+-- CreateIndex
+CREATE INDEX "Job_runId_idx" ON "Job"("runId");
+
+-- AddForeignKey
+ALTER TABLE "Session" ADD CONSTRAINT "Session_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Task" ADD CONSTRAINT "Task_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Task" ADD CONSTRAINT "Task_repositoryId_fkey" FOREIGN KEY ("repositoryId") REFERENCES "Repository"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Task" ADD CONSTRAINT "Task_resultId_fkey" FOREIGN KEY ("resultId") REFERENCES "Result"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Message" ADD CONSTRAINT "Message_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Event" ADD CONSTRAINT "Event_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Run" ADD CONSTRAINT "Run_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Run" ADD CONSTRAINT "Run_parentId_fkey" FOREIGN KEY ("parentId") REFERENCES "Result"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Run" ADD CONSTRAINT "Run_selectedId_fkey" FOREIGN KEY ("selectedId") REFERENCES "Result"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Attempt" ADD CONSTRAINT "Attempt_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "TranscriptEntry" ADD CONSTRAINT "TranscriptEntry_attemptId_fkey" FOREIGN KEY ("attemptId") REFERENCES "Attempt"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Result" ADD CONSTRAINT "Result_attemptId_fkey" FOREIGN KEY ("attemptId") REFERENCES "Attempt"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "ChangedFile" ADD CONSTRAINT "ChangedFile_resultId_fkey" FOREIGN KEY ("resultId") REFERENCES "Result"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Chunk" ADD CONSTRAINT "Chunk_resultId_fkey" FOREIGN KEY ("resultId") REFERENCES "Result"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Job" ADD CONSTRAINT "Job_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Job" ADD CONSTRAINT "Job_attemptId_fkey" FOREIGN KEY ("attemptId") REFERENCES "Attempt"("id") ON DELETE CASCADE ON UPDATE CASCADE;
