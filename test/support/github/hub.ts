@@ -1,0 +1,63 @@
+import type { Actor, Authored, Node, Repository, User } from "./records.ts";
+
+/** Everything that one fake GitHub knows. */
+export class Hub {
+  readonly users = new Map<string, User>();
+  readonly repositories = new Map<string, Repository>();
+  readonly tokens = new Map<string, Actor>();
+  private lastId = 1000;
+  private clockOffsetMs = 0;
+
+  constructor(
+    readonly url: string,
+    readonly apiUrl: string,
+  ) {}
+
+  now(): number {
+    return Date.now() + this.clockOffsetMs;
+  }
+
+  advanceClock(ms: number): void {
+    this.clockOffsetMs += ms;
+  }
+
+  /** GitHub's times are whole seconds, so a client that polls with `since` sees some things twice. */
+  timestamp(ms = this.now()): string {
+    return new Date(ms).toISOString().replace(/\.\d+/, "");
+  }
+
+  node(prefix: string): Node {
+    const id = ++this.lastId;
+    return { id, node_id: `${prefix}_${Buffer.from(`node:${id}`).toString("base64url")}` };
+  }
+
+  /** Finds an account, or makes it. */
+  user(login: string, type: User["type"] = login.endsWith("[bot]") ? "Bot" : "User"): User {
+    const user = this.users.get(login.toLowerCase()) ?? {
+      ...this.node("U"),
+      login,
+      type,
+      url: `${this.apiUrl}/users/${login}`,
+      html_url: `${this.url}/${login}`,
+      avatar_url: `${this.url}/avatars/${login}`,
+    };
+    this.users.set(login.toLowerCase(), user);
+    return user;
+  }
+
+  repository(fullName: string): Repository | undefined {
+    return this.repositories.get(fullName.toLowerCase());
+  }
+
+  /** The fields of something that `user` writes in `repo` now. */
+  authored(prefix: string, repo: Repository, user: User): Omit<Authored, "url" | "html_url"> {
+    const author_association = repo.members.get(user.login)?.association ?? "NONE";
+    return {
+      ...this.node(prefix),
+      user,
+      author_association,
+      created_at: this.timestamp(),
+      updated_at: this.timestamp(),
+    };
+  }
+}
