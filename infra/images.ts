@@ -1,0 +1,30 @@
+import { createInterface } from "node:readline";
+import type Docker from "dockerode";
+import { z } from "zod";
+import type { Report } from "./progress.ts";
+
+const ProgressLine = z.object({
+  stream: z.string().optional(),
+  status: z.string().optional(),
+  error: z.string().optional(),
+});
+
+/** The image's id, or undefined when the engine does not have it. */
+export async function findImage(docker: Docker, name: string): Promise<string | undefined> {
+  try {
+    return (await docker.getImage(name).inspect()).Id;
+  } catch (error) {
+    if (error instanceof Error && "statusCode" in error && error.statusCode === 404) return undefined;
+    throw error;
+  }
+}
+
+/** Waits for a pull, import or build. These answer 200 at once, and tell of a failure only in the stream. */
+export async function follow(progress: NodeJS.ReadableStream, report: Report): Promise<void> {
+  for await (const line of createInterface({ input: progress })) {
+    if (!line) continue;
+    const { stream, status, error } = ProgressLine.parse(JSON.parse(line));
+    if (error) throw new Error(error);
+    report(stream ?? status ?? "");
+  }
+}
