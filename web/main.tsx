@@ -1,0 +1,20 @@
+import "./app/no-eval.ts";
+import "@fontsource-variable/inter/wght.css";
+import "./ui/theme.css";
+import "./ui/controls.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { queries } from "./api/client.ts";
+import { App } from "./app/App.tsx";
+import { Crash } from "./app/Crash.tsx";
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <StrictMode>
+    <QueryClientProvider client={queries}>
+      <Crash>
+        <App />
+      </Crash>
+    </QueryClientProvider>
+  </StrictMode>,
+);

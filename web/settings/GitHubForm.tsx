@@ -1,0 +1,44 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { GitHubConnection } from "../../protocol/connections.ts";
+import { client, connectionsQuery, queries } from "../api/client.ts";
+import { Callout, Problem } from "../ui/Callout.tsx";
+import { Field } from "../ui/Field.tsx";
+
+export function GitHubForm() {
+  const [token, setToken] = useState("");
+  const save = useMutation({
+    mutationFn: async () => {
+      const body = GitHubConnection.parse({ token });
+      queries.setQueryData(connectionsQuery.queryKey, await client.call("connectGitHub", { body }));
+      setToken("");
+    },
+  });
+
+  return (
+    <form
+      className="stack"
+      aria-label="GitHub"
+      onSubmit={(event) => {
+        event.preventDefault();
+        save.mutate();
+      }}
+    >
+      <Field
+        label="Access token"
+        type="password"
+        hint="It needs write access to the contents and pull requests of your repositories."
+        required
+        value={token}
+        onChange={setToken}
+      />
+      <Problem error={save.error} />
+      {save.isSuccess && <Callout tone="success">GitHub accepted the token, and it is saved.</Callout>}
+      <div>
+        <button type="submit" className="button primary" disabled={save.isPending}>
+          {save.isPending ? "Trying the token…" : "Test and save"}
+        </button>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,33 @@
+import "./markdown.css";
+import { memo } from "react";
+import ReactMarkdown, { type Components } from "react-markdown";
+import remarkGfm from "remark-gfm";
+
+const PLUGINS = [remarkGfm];
+
+const COMPONENTS: Components = {
+  // Loading an image would carry whatever the model put in its address out of the sandbox.
+  img: ({ alt }) => <span className="muted">[image{alt && `: ${alt}`}]</span>,
+  // A link to anything but the web has no meaning here: mostly it names a file of the repository.
+  a: ({ href, children }) =>
+    href && /^https?:\/\//i.test(href) ? (
+      <a href={href} title={href} target="_blank" rel="noreferrer">
+        {children}
+      </a>
+    ) : (
+      children
+    ),
+  input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? "Done" : "To do"} />,
+  h1: "h2",
+};
+
+/** Text that a model wrote. HTML in it stays text. */
+export const Markdown = memo(function Markdown({ text }: { text: string }) {
+  return (
+    <div className="markdown">
+      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+        {text}
+      </ReactMarkdown>
+    </div>
+  );
+});

@@ -1,0 +1,19 @@
+/** "1 file", "1,200 files". */
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** "8s", "2m 05s", "1h 20m". */
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const minutes = Math.floor(seconds / 60);
+  const rest = (units: number) => String(units % 60).padStart(2, "0");
+  if (minutes === 0) return `${seconds}s`;
+  return minutes < 60 ? `${minutes}m ${rest(seconds)}s` : `${Math.floor(minutes / 60)}h ${rest(minutes)}m`;
+}
+
+/** `owner/name` stays as it is. A URL or a path is cut to the name at its end. */
+export function repositoryName(repo: string): string {
+  if (/^[\w.-]+\/[\w.-]+$/.test(repo)) return repo;
+  return repo.replace(/\/?(\.git)?\/?$/, "").replace(/^.*[/:]/, "") || repo;
+}
