@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { reading, requireRole, writing } from "./access.ts";
-import { type Call, checkLengths, created, found, invalid, parse, type Routes } from "./http.ts";
+import { type Call, checkLengths, created, found, invalid, parse, type Routes, refusal } from "./http.ts";
 import type { Hub } from "./hub.ts";
 import type { Pull, PullEnd, Repository } from "./records.ts";
 
@@ -41,7 +41,7 @@ export const pullRoutes: Routes = {
     const base = endAt(repo, "base", ends.base);
     const head = endAt(repo, "head", ends.head.replace(/^.*:/, ""));
     checkEnds(repo, head, base);
-    if (draft && !repo.allowsDrafts) throw invalid("PullRequest", { message: DRAFTS_UNSUPPORTED });
+    if (draft && !repo.allowsDrafts) throw refusal(422, DRAFTS_UNSUPPORTED);
     const number = repo.issues.length + repo.pulls.length + 1;
     const pull: Pull = {
       ...call.hub.authored("PR", repo, user),
