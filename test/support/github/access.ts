@@ -1,6 +1,6 @@
-import { type Call, notFound, refusal } from "./http.ts";
+import { type Call, notFound, type Reply, refusal } from "./http.ts";
 import type { Hub } from "./hub.ts";
-import type { Actor, Level, Permissions, Repository, Role } from "./records.ts";
+import type { Actor, Level, Permissions, Repository, Role, User } from "./records.ts";
 
 export const ALL_PERMISSIONS: Permissions = {
   metadata: "read",
@@ -8,13 +8,16 @@ export const ALL_PERMISSIONS: Permissions = {
   workflows: "write",
   issues: "write",
   pull_requests: "write",
+  statuses: "write",
+  checks: "read",
+  actions: "read",
 };
 
 const ROLES: Role[] = ["none", "read", "triage", "write", "maintain", "admin"];
 
 export function authenticate(hub: Hub, authorization: string | undefined): Actor | undefined {
   if (!authorization) return undefined;
-  const actor = hub.tokens.get(authorization.replace(/^(bearer|token) /i, ""));
+  const actor = hub.actor(authorization.replace(/^(bearer|token) /i, ""));
   if (!actor) throw refusal(401, "Bad credentials");
   return actor;
 }
@@ -25,8 +28,14 @@ export function signedIn({ actor }: Call): Actor {
 }
 
 export function hasRole(repo: Repository, actor: Actor | undefined, least: Role): boolean {
-  const role = repo.members.get(actor?.user.login ?? "")?.role ?? "none";
-  return ROLES.indexOf(role) >= ROLES.indexOf(least) || (least === "read" && !repo.info.private);
+  const role = actor?.grant?.repositories.includes(repo) ? "write" : roleOf(repo, actor?.user);
+  return ROLES.indexOf(role) >= ROLES.indexOf(least);
+}
+
+/** Everyone can read a public repository. */
+export function roleOf(repo: Repository, user: User | undefined): Role {
+  const role = repo.members.get(user?.login ?? "")?.role ?? "none";
+  return role === "none" && !repo.info.private ? "read" : role;
 }
 
 export function grants(permissions: Permissions, level: Level, scope: string): boolean {
@@ -46,8 +55,9 @@ export function reading(call: Call, ...scopes: string[]): Repository {
 export function writing(call: Call, ...scopes: string[]) {
   const repo = reading(call, ...scopes);
   const actor = signedIn(call);
+  if (actor.grant && !actor.grant.repositories.includes(repo)) throw notAccessible(actor);
   requireScope(actor, "write", scopes);
-  return { repo, actor, user: actor.user };
+  return { hub: call.hub, repo, actor, user: actor.user };
 }
 
 export function requireRole(repo: Repository, actor: Actor, least: Role): void {
@@ -55,6 +65,9 @@ export function requireRole(repo: Repository, actor: Actor, least: Role): void {
 }
 
 function requireScope(actor: Actor, level: Level, scopes: string[]): void {
-  if (scopes.some((scope) => grants(actor.permissions, level, scope))) return;
-  throw refusal(403, "Resource not accessible by personal access token");
+  if (!scopes.some((scope) => grants(actor.permissions, level, scope))) throw notAccessible(actor);
+}
+
+export function notAccessible(actor: Actor): Reply {
+  return refusal(403, `Resource not accessible by ${actor.grant ? "integration" : "personal access token"}`);
 }

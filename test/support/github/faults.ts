@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from "node:http";
 import { matchRoute, Reply, refusal } from "./http.ts";
 
 export interface LoggedRequest {
@@ -5,7 +6,7 @@ export interface LoggedRequest {
   /** Without the query, and without Enterprise Server's prefix. */
   path: string;
   query: Record<string, string>;
-  headers: Record<string, string | string[] | undefined>;
+  headers: IncomingHttpHeaders;
   body: unknown;
   /** Unset until it is answered. */
   status?: number;

@@ -4,12 +4,17 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { GIT_ENV } from "../git.ts";
 import { grants, hasRole } from "./access.ts";
+import { followBranches } from "./branches.ts";
 import { Reply } from "./http.ts";
 import type { Hub } from "./hub.ts";
-import { followBranches } from "./pulls.ts";
-import type { Actor, Repository } from "./records.ts";
+import type { Actor } from "./records.ts";
 
 export const GIT_PATH = /^\/([^/]+\/[^/]+?)(?:\.git)?(\/info\/refs|\/git-upload-pack|\/git-receive-pack)$/;
+
+const WORKFLOW_REFUSALS = {
+  person: "refusing to allow a Personal Access Token to create or update workflow `%s` without `workflow` scope",
+  app: "refusing to allow a GitHub App to create or update workflow `%s` without `workflows` permission",
+};
 
 // Only a proc-receive hook can put its own words after "[remote rejected]", where GitHub has them. It talks in
 // packets: four hex digits of length, then the text. "0000" ends a list.
@@ -58,16 +63,16 @@ export async function serveGit(hub: Hub, request: IncomingMessage, url: URL, bod
       REMOTE_USER: actor?.user.login,
       CONTENT_TYPE: request.headers["content-type"],
       HTTP_CONTENT_ENCODING: request.headers["content-encoding"],
-      REFUSAL: "refusing to allow a Personal Access Token to create or update workflow `%s` without `workflow` scope",
+      REFUSAL: actor?.grant ? WORKFLOW_REFUSALS.app : WORKFLOW_REFUSALS.person,
     },
   });
-  if (endpoint === "/git-receive-pack") followBranches(hub, repo);
+  if (actor && endpoint === "/git-receive-pack") followBranches(hub, repo, actor.user);
   return fromCgi(Buffer.from(stdout));
 }
 
 function admit(hub: Hub, authorization: string | undefined, fullName: string, isPush: boolean) {
   const actor = authorization ? basicActor(hub, authorization) : undefined;
-  const repo: Repository | undefined = hub.repository(fullName);
+  const repo = hub.repository(fullName);
   if (!repo || !hasRole(repo, actor, "read")) throw actor ? new Reply(404, "Repository not found.") : challenge("");
   if (!isPush && !repo.info.private) return { repo, actor };
   if (!actor) throw challenge("No anonymous write access.");
@@ -81,7 +86,7 @@ function admit(hub: Hub, authorization: string | undefined, fullName: string, is
 function basicActor(hub: Hub, authorization: string): Actor {
   const [, encoded = ""] = /^basic (.+)$/i.exec(authorization) ?? [];
   const [, password = ""] = Buffer.from(encoded, "base64").toString().split(":");
-  const actor = hub.tokens.get(password);
+  const actor = hub.actor(password);
   if (actor) return actor;
   throw challenge("Invalid username or token. Password authentication is not supported for Git operations.");
 }

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Hub } from "./hub.ts";
-import type { Actor } from "./records.ts";
+import type { Actor, App } from "./records.ts";
 
 /** An answer that is not a plain 200. A handler returns it, or throws it from any depth. */
 export class Reply {
@@ -9,12 +9,20 @@ export class Reply {
     readonly body?: unknown,
     readonly headers: Record<string, string> = {},
   ) {}
+
+  /** For callers that expect exceptions. */
+  toError(): Error {
+    const { message, errors } = this.body as { message: string; errors?: unknown[] };
+    return new Error(errors ? `${message}: ${JSON.stringify(errors)}` : message);
+  }
 }
 
 export interface Call {
   hub: Hub;
   /** Undefined when no credential was sent. */
   actor: Actor | undefined;
+  /** Set in place of `actor` on the calls that take an app's JWT. */
+  app?: App;
   url: URL;
   params: Record<string, string>;
   body: unknown;
@@ -24,6 +32,8 @@ export interface Call {
 export type Routes = Record<string, (call: Call) => unknown>;
 
 export const created = (body: unknown) => new Reply(201, body);
+export const noContent = () => new Reply(204);
+export const redirect = (location: string) => new Reply(302, "", { location });
 export const notFound = () => refusal(404, "Not Found");
 
 export function refusal(status: number, message: string, errors?: unknown[]): Reply {
@@ -38,6 +48,11 @@ export function invalid(resource: string, error: { field?: string; code?: string
 export function found<T>(value: T | undefined): T {
   if (value === undefined) throw notFound();
   return value;
+}
+
+/** The record that the path's `{id}` names. */
+export function byId<T extends { id: number }>(call: Call, records: T[]): T {
+  return found(records.find(({ id }) => String(id) === call.params.id));
 }
 
 export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
@@ -72,4 +87,10 @@ export function matchRoute(route: string, line: string): Record<string, string> 
   const match = new RegExp(`^${pattern}$`).exec(line);
   if (!match) return undefined;
   return Object.fromEntries(Object.entries(match.groups ?? {}).map(([key, value]) => [key, decodeURIComponent(value)]));
+}
+
+/** JSON in which a bigint is a plain number, with all its digits. */
+export function toJson(value: unknown): string {
+  const marked = JSON.stringify(value, (_, field) => (typeof field === "bigint" ? `\0${field}` : field));
+  return marked.replace(/"\\u0000(\d+)"/g, "$1");
 }

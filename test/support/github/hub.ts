@@ -1,10 +1,15 @@
-import type { Actor, Authored, Node, Repository, User } from "./records.ts";
+import type { Actor, App, Authored, Node, Repository, User } from "./records.ts";
+import { Webhooks } from "./webhooks.ts";
 
 /** Everything that one fake GitHub knows. */
 export class Hub {
   readonly users = new Map<string, User>();
   readonly repositories = new Map<string, Repository>();
   readonly tokens = new Map<string, Actor>();
+  readonly apps: App[] = [];
+  /** Apps that a manifest has made, by the code that fetches their keys. */
+  readonly manifestCodes = new Map<string, { app: App; expiresAt: number }>();
+  readonly webhooks: Webhooks = new Webhooks(this);
   private lastId = 1000;
   private clockOffsetMs = 0;
 
@@ -47,6 +52,12 @@ export class Hub {
 
   repository(fullName: string): Repository | undefined {
     return this.repositories.get(fullName.toLowerCase());
+  }
+
+  /** The account of a token, unless the token is unknown or has expired. */
+  actor(token: string): Actor | undefined {
+    const actor = this.tokens.get(token);
+    return actor?.grant && actor.grant.expiresAt <= this.now() ? undefined : actor;
   }
 
   /** The fields of something that `user` writes in `repo` now. */

@@ -1,23 +1,34 @@
 import { randomBytes } from "node:crypto";
-import type { Changes, CommitOptions, Files } from "../git.ts";
+import type { Files } from "../git.ts";
 import { ALL_PERMISSIONS } from "./access.ts";
-import { followBranches } from "./pulls.ts";
-import { createRepository, type RepositoryOptions } from "./repositories.ts";
+import { repositoryHandle } from "./handle.ts";
+import type { Hook } from "./records.ts";
+import { createRepository, forkRepository, type RepositoryOptions } from "./repositories.ts";
 import { startServer } from "./server.ts";
+import type { Delivery } from "./webhooks.ts";
 
 export interface TokenOptions {
-  /** Default: "operator", who can write to every repository. */
+  /** Default: "operator". */
   login?: string;
   /** Default: true. Without it, a push that changes `.github/workflows` is refused. */
   workflows?: boolean;
 }
 
+export interface GitHubOptions extends TokenOptions {
+  /** Serves the API under /api/v3, like Enterprise Server. */
+  enterprise?: boolean;
+}
+
+/** The roles in every new repository. Anyone else has none. */
+const CAST = { operator: "write", maintainer: "write", reader: "read", outsider: "none" } as const;
+
 export type GitHub = Awaited<ReturnType<typeof startGitHub>>;
 export type GitHubRepo = ReturnType<GitHub["createRepo"]>;
 
 /** A fake GitHub on loopback, which refuses what the real one refuses. */
-export async function startGitHub(options: TokenOptions = {}) {
-  const { hub, requests, before, after, close } = await startServer();
+export async function startGitHub({ enterprise = false, ...tokenOptions }: GitHubOptions = {}) {
+  const { hub, requests, before, after, close } = await startServer(enterprise);
+  const { webhooks } = hub;
 
   function createToken({ login = "operator", workflows = true }: TokenOptions = {}): string {
     const token = `ghp_${randomBytes(18).toString("hex")}`;
@@ -27,28 +38,43 @@ export async function startGitHub(options: TokenOptions = {}) {
   }
 
   return {
+    url: hub.url,
     apiUrl: hub.apiUrl,
-    token: createToken(options),
+    token: createToken(tokenOptions),
     createToken,
+    apps: hub.apps,
+    advanceClock: (ms: number) => hub.advanceClock(ms),
+
+    createRepo(fullName: string, files: Files, options: RepositoryOptions = {}) {
+      const repo = createRepository(hub, fullName, files, options);
+      const handle = repositoryHandle(hub, repo);
+      for (const [login, role] of Object.entries(CAST)) if (!repo.members.has(login)) handle.setRole(login, role);
+      return { ...handle, fork: (login: string) => repositoryHandle(hub, forkRepository(hub, repo, login)) };
+    },
+
     requests,
     /** Strikes a request before it has any effect. */
     before: before.add,
     /** Lets a request take effect, then strikes its answer. */
     after: after.add,
 
-    createRepo(fullName: string, files: Files, repoOptions: RepositoryOptions = {}) {
-      const repo = createRepository(hub, fullName, files, repoOptions);
-      repo.members.set("operator", { role: "write", association: "COLLABORATOR" });
-      function commit(changes: Changes, commitOptions?: CommitOptions): string {
-        const sha = repo.git.commit(changes, commitOptions);
-        followBranches(hub, repo);
-        return sha;
-      }
-      return { ...repo.git, commit, fullName, cloneUrl: repo.info.clone_url, pulls: repo.pulls };
+    deliveries: webhooks.deliveries,
+    delivered: () => webhooks.delivered(),
+    /** Sends every repository's events to `hook`, or stops. An app has its own hook, from its manifest. */
+    setWebhook(hook: Hook | undefined): void {
+      webhooks.repositoryHook = hook;
+    },
+    /** Delivers webhooks for a public address to a loopback one. A manifest may not name loopback itself. */
+    tunnel(publicUrl: string, localUrl: string): void {
+      webhooks.tunnels.set(new URL(publicUrl).origin, new URL(localUrl).origin);
+    },
+    redeliver(delivery: Delivery): Promise<void> {
+      webhooks.redeliver(delivery);
+      return webhooks.delivered();
     },
 
     async close(): Promise<void> {
-      await close();
+      await Promise.all([close(), webhooks.delivered()]);
       for (const repo of hub.repositories.values()) repo.git.remove();
     },
   };

@@ -60,6 +60,66 @@ export interface Pull extends Thread {
   merge_commit_sha: string | null;
 }
 
+export interface Comment extends Authored {
+  body: string;
+  issue_url: string;
+}
+
+export interface IssueEvent extends Node {
+  event: string;
+  actor: User;
+  created_at: string;
+  label?: Pick<Label, "name" | "color">;
+  issue: Thread;
+}
+
+export interface Review extends Omit<Authored, "url" | "created_at" | "updated_at"> {
+  body: string;
+  state: "PENDING" | "COMMENTED" | "APPROVED" | "CHANGES_REQUESTED";
+  commit_id: string;
+  pull_request_url: string;
+  submitted_at?: string;
+}
+
+/** Where in a diff a line comment sits. */
+export interface Anchor {
+  path: string;
+  diff_hunk: string;
+  line: number;
+  side: "LEFT" | "RIGHT";
+  start_line: number | null;
+  original_line: number;
+  original_start_line: number | null;
+  commit_id: string;
+  original_commit_id: string;
+}
+
+export interface ReviewComment extends Authored, Anchor {
+  body: string;
+  pull_request_url: string;
+  pull_request_review_id: number;
+  in_reply_to_id?: number;
+}
+
+export interface Reaction extends Node {
+  user: User;
+  content: string;
+  created_at: string;
+}
+
+export interface CheckRun extends Node {
+  name: string;
+  head_sha: string;
+  status: "in_progress" | "completed";
+  conclusion: string | null;
+  check_suite: { id: number; head_sha: string; head_branch: string | null };
+}
+
+export interface CommitStatus extends Node {
+  context: string;
+  state: "pending" | "success" | "failure" | "error";
+}
+
 export interface RepositoryInfo extends Node {
   name: string;
   full_name: string;
@@ -78,11 +138,23 @@ export type Role = "admin" | "maintain" | "write" | "triage" | "read" | "none";
 export interface Repository {
   info: RepositoryInfo;
   git: Repo;
+  parent?: Repository;
+  /** The branches as they were last seen, to tell what a push has moved. */
+  tips: Map<string, string>;
   allowsDrafts: boolean;
   /** By login. The association is set apart from the role because on GitHub the two can disagree. */
   members: Map<string, { role: Role; association: string }>;
   issues: Thread[];
   pulls: Pull[];
+  labels: Label[];
+  events: IssueEvent[];
+  comments: Comment[];
+  reviews: Review[];
+  reviewComments: ReviewComment[];
+  /** By the `node_id` of what was reacted to. */
+  reactions: Map<string, Reaction[]>;
+  checks: { run: CheckRun; log: string }[];
+  statuses: { sha: string; status: CommitStatus }[];
 }
 
 export type Level = "read" | "write";
@@ -94,4 +166,31 @@ export type Permissions = Record<string, Level | undefined>;
 export interface Actor {
   user: User;
   permissions: Permissions;
+  /** Set for an installation token, which has these in place of a role. */
+  grant?: { repositories: Repository[]; expiresAt: number };
+}
+
+export interface Hook {
+  url: string;
+  secret: string;
+  /** Default: "json". */
+  contentType?: "json" | "form";
+}
+
+export interface App extends Node {
+  slug: string;
+  name: string;
+  owner: User;
+  bot: User;
+  client_id: string;
+  pem: string;
+  permissions: Permissions;
+  events: string[];
+  hook: Hook | undefined;
+  installations: Installation[];
+}
+
+export interface Installation extends Node {
+  account: User;
+  repositories: Repository[];
 }

@@ -1,6 +1,6 @@
 import { createRepo, type Files } from "../git.ts";
-import { hasRole, reading, signedIn } from "./access.ts";
-import type { Routes } from "./http.ts";
+import { hasRole, notAccessible, reading, roleOf, signedIn } from "./access.ts";
+import { found, type Routes, refusal } from "./http.ts";
 import type { Hub } from "./hub.ts";
 import type { Repository } from "./records.ts";
 
@@ -15,6 +15,7 @@ export interface RepositoryOptions {
 export function createRepository(hub: Hub, fullName: string, files: Files, options: RepositoryOptions): Repository {
   const { branch = "main", private: isPrivate = true, drafts = true } = options;
   const [owner = "", name = ""] = fullName.split("/");
+  const git = createRepo(files, { branch });
   const repo: Repository = {
     info: {
       ...hub.node("R"),
@@ -29,22 +30,63 @@ export function createRepository(hub: Hub, fullName: string, files: Files, optio
       html_url: `${hub.url}/${fullName}`,
       clone_url: `${hub.url}/${fullName}.git`,
     },
-    git: createRepo(files, { branch }),
+    git,
+    tips: git.branches(),
     allowsDrafts: drafts,
     members: new Map([[owner, { role: "admin", association: "OWNER" }]]),
     issues: [],
     pulls: [],
+    labels: [],
+    events: [],
+    comments: [],
+    reviews: [],
+    reviewComments: [],
+    reactions: new Map(),
+    checks: [],
+    statuses: [],
   };
   hub.repositories.set(fullName.toLowerCase(), repo);
   return repo;
 }
 
+export function forkRepository(hub: Hub, parent: Repository, login: string): Repository {
+  const { name, default_branch: branch, private: isPrivate } = parent.info;
+  const fork = createRepository(hub, `${hub.user(login).login}/${name}`, {}, { branch, private: isPrivate });
+  fork.git.git("fetch", parent.git.path, "+refs/heads/*:refs/heads/*");
+  fork.tips = fork.git.branches();
+  fork.info.fork = true;
+  fork.parent = parent;
+  return fork;
+}
+
+/** The `permission` field is older than two of the roles. */
+const OLD_NAMES: Record<string, string> = { maintain: "write", triage: "read" };
+
 export const repositoryRoutes: Routes = {
-  "GET /user": (call) => ({ ...signedIn(call).user, name: null, email: null }),
+  "GET /user": (call) => {
+    const actor = signedIn(call);
+    if (actor.grant) throw notAccessible(actor);
+    return { ...actor.user, name: null, email: null };
+  },
+
+  "GET /users/{login}": ({ hub, params }) => {
+    return { ...found(hub.users.get(String(params.login).toLowerCase())), name: null, email: null };
+  },
 
   "GET /repos/{owner}/{repo}": (call) => {
     const repo = reading(call, "metadata");
     const [admin, push] = [hasRole(repo, call.actor, "admin"), hasRole(repo, call.actor, "write")];
-    return { ...repo.info, archived: false, permissions: { admin, push, pull: true } };
+    return { ...repo.info, parent: repo.parent?.info, archived: false, permissions: { admin, push, pull: true } };
+  },
+
+  "GET /repos/{owner}/{repo}/collaborators/{login}/permission": (call) => {
+    const repo = reading(call, "metadata");
+    if (!hasRole(repo, signedIn(call), "write")) {
+      throw refusal(403, "Must have push access to view collaborator permission.");
+    }
+    const user = call.hub.users.get(String(call.params.login).toLowerCase());
+    if (!user) throw refusal(404, `${call.params.login} is not a user`);
+    const role = roleOf(repo, user);
+    return { permission: OLD_NAMES[role] ?? role, role_name: role, user };
   },
 };

@@ -1,65 +1,70 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { serve } from "../loopback.ts";
-import { authenticate } from "./access.ts";
+import { createApi } from "./api.ts";
 import { Faults, type LoggedRequest } from "./faults.ts";
 import { GIT_PATH, serveGit } from "./git-http.ts";
-import { type Reply, refusal, replyOf } from "./http.ts";
+import { matchRoute, type Reply, replyOf, toJson } from "./http.ts";
 import { Hub } from "./hub.ts";
-import { dispatch } from "./routes.ts";
+import { dispatch, webRoutes } from "./routes.ts";
 
-export async function startServer() {
+/** One address serves git, the API and the few pages. Enterprise Server has its API under a prefix. */
+export async function startServer(enterprise: boolean) {
   const requests: LoggedRequest[] = [];
   const [before, after] = [new Faults(), new Faults()];
   const server = await serve(handle);
-  const hub = new Hub(server.url, server.url);
+  const hub = new Hub(server.url, enterprise ? `${server.url}/api/v3` : server.url);
+  const serveApi = createApi(hub);
+
+  /** The path within the API, if it leads there. */
+  function apiPathOf(line: string, path: string): string | undefined {
+    if (enterprise) return /^\/api(?:\/v3(?!\/graphql)|(?=\/graphql$))(\/.*)/.exec(path)?.[1];
+    return Object.keys(webRoutes).some((route) => matchRoute(route, line)) ? undefined : path;
+  }
 
   async function handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method = "GET", headers } = incoming;
     const url = new URL(incoming.url ?? "/", server.url);
+    const line = `${method} ${url.pathname}`;
     const bytes = await buffer(incoming);
     const isGit = GIT_PATH.test(url.pathname);
-    const body = isGit ? undefined : parseBody(bytes.toString());
+    const apiPath = isGit ? undefined : apiPathOf(line, url.pathname);
+    const body = isGit ? undefined : apiPath ? parseJson(bytes) : parseForm(bytes);
     const query = Object.fromEntries(url.searchParams);
-    const request: LoggedRequest = { method, path: url.pathname, query, headers, body };
+    const request: LoggedRequest = { method, path: apiPath ?? url.pathname, query, headers, body };
     requests.push(request);
 
     let outcome = await before.strike(request);
     if (!outcome) {
-      const reply = await replyOf(() => (isGit ? serveGit(hub, incoming, url, bytes) : serveApi(request, url)));
+      const reply = await replyOf(() => {
+        if (isGit) return serveGit(hub, incoming, url, bytes);
+        return apiPath ? serveApi(request, url) : dispatch(webRoutes, line, { hub, url, body, actor: undefined });
+      });
       outcome = (await after.strike(request)) ?? reply;
     }
     if (outcome === "hang up") return void response.destroy();
     request.status = outcome.status;
-    send(response, outcome);
-  }
-
-  function serveApi({ method, path, headers, body }: LoggedRequest, url: URL): unknown {
-    if (body instanceof SyntaxError) throw refusal(400, "Problems parsing JSON");
-    return dispatch(`${method} ${path}`, {
-      hub,
-      url,
-      body,
-      actor: authenticate(hub, headers.authorization?.toString()),
-    });
+    send(response.setHeader("date", new Date(hub.now()).toUTCString()), outcome);
   }
 
   return { hub, requests, before, after, close: server.close };
 }
 
-function parseBody(text: string): unknown {
+function parseJson(bytes: Buffer): unknown {
   try {
-    return text ? JSON.parse(text) : undefined;
+    return bytes.length > 0 ? JSON.parse(bytes.toString()) : undefined;
   } catch (error) {
     return error;
   }
 }
 
+function parseForm(bytes: Buffer): unknown {
+  return Object.fromEntries(new URLSearchParams(bytes.toString()));
+}
+
 function send(response: ServerResponse, { status, body, headers }: Reply): void {
   const isRaw = body === undefined || typeof body === "string" || Buffer.isBuffer(body);
-  response.writeHead(status, {
-    "content-type": `${isRaw ? "text/plain" : "application/json"}; charset=utf-8`,
-    ...headers,
-  });
-  response.end(isRaw ? body : JSON.stringify(body));
+  const type = isRaw ? "text/plain" : "application/json";
+  response.writeHead(status, { "content-type": `${type}; charset=utf-8`, ...headers });
+  response.end(isRaw ? body : toJson(body));
 }
