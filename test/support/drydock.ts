@@ -5,5 +5,10 @@ export type { Drydock };
 
 /** Starts the built product on the Docker engine and the PostgreSQL server of this test run. */
 export function startDrydock(options?: DrydockOptions): Promise<Drydock> {
-  return launchDrydock({ dockerHost: inject("dockerHost"), databaseUrl: inject("databaseUrl") }, options);
+  const services = {
+    dockerHost: inject("dockerHost"),
+    databaseUrl: inject("databaseUrl"),
+    baseImage: inject("baseImage"),
+  };
+  return launchDrydock(services, options);
 }

@@ -17,3 +17,8 @@ export function removeFolder(path: string): void {
 }
 
 process.once("exit", () => folders.forEach(removeFolder));
+// vitest ends its workers with SIGTERM, which would skip the handler above.
+process.once("SIGTERM", () => {
+  folders.forEach(removeFolder);
+  process.kill(process.pid, "SIGTERM");
+});

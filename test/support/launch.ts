@@ -39,7 +39,7 @@ export async function launchDrydock(services: Services, { model, github, env: ov
     DRYDOCK_PORT: String(await freePort()),
     DRYDOCK_ADMIN_TOKEN: randomBytes(24).toString("hex"),
     DRYDOCK_DATABASE_URL: database.url,
-    DRYDOCK_BASE_IMAGE: `${CLOSED_ADDRESS}/debian:trixie-slim`,
+    DRYDOCK_BASE_IMAGE: services.baseImage,
     DRYDOCK_MODEL: model && "compatible/scripted",
     DRYDOCK_MODEL_BASE_URL: model?.url,
     DRYDOCK_MODEL_API_KEY: model?.apiKey,

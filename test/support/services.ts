@@ -8,6 +8,8 @@ import pg from "pg";
 export interface Services {
   dockerHost: string;
   databaseUrl: string;
+  /** What the engine's sandbox image was built on. Another base would build it again. */
+  baseImage: string;
 }
 
 export async function createDatabase(serverUrl: string) {
