@@ -25,7 +25,7 @@ export function highlight(path: string, hunks: HunkData[]): HunkTokens | null {
   if (heavy) return null;
 
   const language = path.replace(/^.*[./]/, "").toLowerCase();
-  const enhancers = [markEdits(hunks, { type: "line" })];
+  const enhancers = [markEdits(hunks)];
   return refractor.listLanguages().includes(language)
     ? tokenize(hunks, { highlight: true, refractor: adapter, language, enhancers })
     : tokenize(hunks, { enhancers });

@@ -62,17 +62,22 @@ export function EntryRow({ entry, isLive, fold }: { entry: Entry; isLive: boolea
     case "proof":
       return (
         <Note icon={FlaskConical} tone={VERDICTS[entry.proof.verdict].tone}>
-          {VERDICTS[entry.proof.verdict].label} <code>{entry.proof.command}</code>
+          {VERDICTS[entry.proof.verdict].label}
+          {entry.proof.command && ": "}
+          <code>{entry.proof.command}</code>
         </Note>
       );
     case "published":
       return (
         <Note icon={GitBranch}>
-          Pushed <code>{entry.branch}</code>{" "}
+          Pushed <code>{entry.branch}</code>
           {entry.pullRequestUrl && (
-            <a href={entry.pullRequestUrl} target="_blank" rel="noreferrer">
-              Pull request
-            </a>
+            <>
+              {" for the "}
+              <a href={entry.pullRequestUrl} target="_blank" rel="noreferrer">
+                pull request
+              </a>
+            </>
           )}
         </Note>
       );
