@@ -10,7 +10,14 @@ import { nodeProblem } from "./node-version.mjs";
 const root = fileURLToPath(new URL("..", import.meta.url));
 /** npm's record of what it installed. It is written last, so an interrupted install has none. */
 const INSTALLED = join(root, "node_modules/.package-lock.json");
-const NPM_FLAGS = ["--include=dev", "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"];
+const NPM_FLAGS = [
+  "--include=dev",
+  "--include=optional",
+  "--ignore-scripts",
+  "--no-audit",
+  "--no-fund",
+  "--loglevel=error",
+];
 
 const problem = nodeProblem();
 if (problem) fail(problem);

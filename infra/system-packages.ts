@@ -31,6 +31,9 @@ export async function install(software: Software): Promise<void> {
   say(`${missing} Drydock needs these packages: ${plan.packages.join(", ")}`);
   if (!(await confirm("Install them now?"))) throw new Failure("missing_software", `${missing} ${remedy}`);
 
+  // sudo asks for the password now, before progress can write over its prompt.
+  if (plan.install[0] === "sudo" && process.stdin.isTTY) await execa("sudo", ["true"], { reject: false });
+
   await step(`Installing ${software.name}`, async (report) => {
     const run = ([program, ...args]: Command) => {
       const child = execa(program, args, { all: true, stdin: "ignore", reject: false, timeout: INSTALL_TIMEOUT_MS });
