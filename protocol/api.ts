@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Connections, GitHubConnection, ModelConnection } from "./connections.ts";
+import { environmentApi } from "./environments.ts";
 import { TaskEvent } from "./events.ts";
 import { ChangedFile, NewMessage, NewTask, Task, TaskWithPrompt } from "./task.ts";
 
@@ -101,12 +102,6 @@ export const api = {
     params: TaskParams,
     response: TaskWithPrompt,
   },
-  listRepositories: {
-    method: "GET",
-    path: "/api/v1/repositories",
-    summary: "List the repositories that tasks have used, latest first.",
-    response: z.object({ items: z.array(z.object({ name: z.string() })) }),
-  },
   startDemo: {
     method: "POST",
     path: "/api/v1/demo",
@@ -146,6 +141,7 @@ export const api = {
     summary: "End the browser's session.",
     response: z.object({}),
   },
+  ...environmentApi,
 } as const satisfies Record<string, Operation>;
 
 export type Api = typeof api;

@@ -12,6 +12,9 @@ export const EventBody = z.discriminatedUnion("type", [
   z
     .object({ type: z.literal("model_retry"), reason: z.string(), waitMs: z.int() })
     .describe("The model call failed and is made again. Drop the text just before."),
+  z
+    .object({ type: z.literal("refused_host"), host: z.string(), reason: z.string(), allowable: z.boolean() })
+    .describe("A command tried to reach this host. `allowable` says whether `network.allow` could open it."),
   z.object({ type: z.literal("tool_call"), callId: z.string(), name: z.string(), input: z.unknown() }),
   z.object({ type: z.literal("tool_result"), callId: z.string(), output: z.string(), isError: z.boolean() }),
   z.object({ type: z.literal("result"), commit: z.string(), diff: DiffSize }),

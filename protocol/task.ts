@@ -1,4 +1,7 @@
 import { z } from "zod";
+import { Proof } from "./proof.ts";
+
+export { Proof, Verdict } from "./proof.ts";
 
 export const MAX_PROMPT_CHARACTERS = 100_000;
 export const MAX_ATTEMPTS = 8;
@@ -21,25 +24,6 @@ export type Ending = Extract<Status, "completed" | "failed" | "cancelled">;
 export function hasEnded(status: Status): status is Ending {
   return status === "completed" || status === "failed" || status === "cancelled";
 }
-
-export const Verdict = z.enum(["passed", "no_worse", "failed", "untested"]);
-export type Verdict = z.infer<typeof Verdict>;
-
-const Tests = z.array(z.object({ name: z.string() }));
-
-export const Proof = z.object({
-  verdict: Verdict,
-  command: z.string().nullable(),
-  exitCode: z.int().nullable(),
-  fixed: Tests,
-  broke: Tests,
-  stillFailing: Tests,
-  added: Tests,
-  removed: Tests,
-  flaky: Tests,
-  warnings: z.array(z.string()),
-});
-export type Proof = z.infer<typeof Proof>;
 
 export const DiffSize = z.object({ files: z.int(), additions: z.int(), deletions: z.int() });
 export type DiffSize = z.infer<typeof DiffSize>;

@@ -1,0 +1,88 @@
+// The sandbox's one door: HTTP/2 over the container's stdin and stdout, with the worker as the client.
+// HTTP/2 brings streams, back-pressure and cancellation, and lets the sandbox start nothing.
+import { z } from "zod";
+
+export const AGENT_PATH = "/opt/drydock/agent.cjs";
+export const CHANNEL_WINDOW_BYTES = 1 << 20;
+export const MAX_MESSAGE_CHARACTERS = 8 << 20;
+/** A script's output keeps this much of its start, and as much of its end. */
+export const LOG_EDGE_BYTES = 512 << 10;
+
+export const ObjectId = z.string().regex(/^[0-9a-f]{40}$/);
+
+const Remarks = z.array(z.string().max(1000)).max(100);
+
+export const ScriptEnd = z.object({ exitCode: z.int().min(0).max(255) });
+
+export const Capture = z.object({ tree: ObjectId, leftOut: Remarks, warnings: Remarks });
+export type Capture = z.infer<typeof Capture>;
+
+export interface Script {
+  /** Run in one bash, which stops at the first that fails. */
+  commands: string[];
+  /** What the commands export then holds for every later command. */
+  keepExports?: boolean;
+}
+
+export interface Clone {
+  commit: string;
+  branch: string;
+  tags: { name: string; id: string }[];
+  /** Where the history stops, if the repository is a shallow clone. */
+  shallow: string[];
+  certificates: string;
+  env: Record<string, string>;
+}
+
+/** The calls that send one JSON value, and get back lines of output and then one value. */
+export interface Calls {
+  clone(request: Clone): { warnings: string[] };
+  run(script: Script): z.infer<typeof ScriptEnd>;
+  /** Ends set-up: stops its processes and records what it changed. */
+  seal(request: null): null;
+  checkout(request: { commit: string }): null;
+  /** From here on, changes are the agent's. Needed only if commands ran since the checkout. */
+  baseline(request: null): null;
+  capture(request: { stopProcesses: boolean }): Capture;
+  /** Opens the proxy port, whose connections the worker picks up through `tunnel` streams. */
+  listen(request: null): null;
+}
+
+/** The streams that carry plain bytes, or the agent's conversation. */
+export type StreamName = "objects" | "result" | "left-out" | "stdout" | "tunnel" | "agent";
+
+export const CallMessage = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("output"), text: z.string() }),
+  z.object({ type: z.literal("value"), value: z.unknown() }),
+  z.object({ type: z.literal("error"), message: z.string().max(4000) }),
+]);
+export type CallMessage = z.infer<typeof CallMessage>;
+
+/** The worker's first message on the `agent` stream. Each later one is a `Turn`. */
+export interface Briefing {
+  instructions: string | null;
+  testCommand: string | null;
+  allowedHosts: string[];
+}
+
+/** The model's tool calls. None means that it has finished. */
+export interface Turn {
+  calls: { name: string; input: unknown }[];
+}
+
+export const ToolResult = z.object({ output: z.string().max(100_000), isError: z.boolean() });
+export type ToolResult = z.infer<typeof ToolResult>;
+
+export const ToolSpec = z.object({
+  name: z.string().regex(/^[\w-]{1,64}$/),
+  description: z.string().max(4000),
+  inputSchema: z.record(z.string(), z.unknown()),
+});
+export type ToolSpec = z.infer<typeof ToolSpec>;
+
+export const AgentMessage = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("begin"), system: z.string().max(100_000), tools: z.array(ToolSpec).max(128) }),
+  z.object({ type: z.literal("ask_model") }),
+  ToolResult.extend({ type: z.literal("tool_result") }).describe("One for each call of the turn, in order."),
+]);
+export type AgentMessage = z.infer<typeof AgentMessage>;

@@ -1,0 +1,22 @@
+import type { ServerHttp2Stream } from "node:http2";
+import { type AgentMessage, type Briefing, MAX_MESSAGE_CHARACTERS, type Turn } from "../../protocol/channel.ts";
+import { jsonLine, readJsonLines } from "../../protocol/json-lines.ts";
+import { systemPrompt } from "./prompt.ts";
+import { runTool, toolSpecs } from "./tools/toolbox.ts";
+
+/** The agent loop. The worker holds the conversation, the keys and the budgets, so only what is new is sent. */
+export async function runAgent(stream: ServerHttp2Stream, signal: AbortSignal): Promise<void> {
+  const incoming = readJsonLines(stream, MAX_MESSAGE_CHARACTERS);
+  const receive = async <Message>(): Promise<Message> => (await incoming.next()).value;
+  const send = (message: AgentMessage): void => void stream.write(jsonLine(message));
+  stream.respond();
+
+  send({ type: "begin", system: systemPrompt(await receive<Briefing>()), tools: toolSpecs() });
+  for (;;) {
+    send({ type: "ask_model" });
+    const { calls } = await receive<Turn>();
+    if (!calls.length) break;
+    for (const { name, input } of calls) send({ type: "tool_result", ...(await runTool(name, input, signal)) });
+  }
+  stream.end();
+}

@@ -1,0 +1,63 @@
+import { type ChildProcess, execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, constants as fs, openSync } from "node:fs";
+import { Socket } from "node:net";
+import { constants as os } from "node:os";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { HeadAndTail } from "./head-and-tail.ts";
+import { commandEnv, kill, spawnAsUser } from "./user.ts";
+
+/** How long to wait for more output once a command has ended but left processes behind. */
+const LINGER_MS = 50;
+
+export interface CommandOptions {
+  signal: AbortSignal;
+  edgeBytes: number;
+  onOutput(text: string): void;
+}
+
+/**
+ * Runs a command with no terminal and an empty stdin, and returns its exit code.
+ * The signal kills it with its children. Otherwise what it put in the background keeps running.
+ */
+export async function runCommand(argv: string[], { signal, edgeBytes, onOutput }: CommandOptions): Promise<number> {
+  signal.throwIfAborted();
+  const output = new HeadAndTail(edgeBytes, (text) => text && onOutput(text));
+  const collect = (chunk: Buffer): void => output.write(chunk);
+  const { child, reader } = start(argv);
+  const drained = new Promise((resolve) => reader.on("data", collect).on("close", resolve));
+  const stop = (): void => void (child.pid && kill(-child.pid));
+  signal.addEventListener("abort", stop);
+  try {
+    const [exitCode, killedBy] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
+    await Promise.race([drained, sleep(LINGER_MS).then(() => nextTurn())]);
+    return exitCode ?? 128 + os.signals[killedBy];
+  } finally {
+    signal.removeEventListener("abort", stop);
+    // The pipe is still read, so that a server in the background can go on writing.
+    reader.off("data", collect).resume();
+    output.end();
+  }
+}
+
+const idleFifos: string[] = [];
+let fifoCount = 0;
+
+/** Gives stdout and stderr one real pipe. Node's own are sockets, on which `> /dev/stderr` fails. */
+function start(argv: string[]): { child: ChildProcess; reader: Socket } {
+  const path = idleFifos.pop() ?? makeFifo();
+  const reader = new Socket({ fd: openSync(path, fs.O_RDONLY | fs.O_NONBLOCK), writable: false });
+  reader.on("end", () => idleFifos.push(path));
+  const writer = openSync(path, fs.O_WRONLY);
+  try {
+    return { child: spawnAsUser(argv, commandEnv(), ["ignore", writer, writer]), reader };
+  } finally {
+    closeSync(writer);
+  }
+}
+
+function makeFifo(): string {
+  const path = `/dev/drydock-output-${fifoCount++}`;
+  execFileSync("mkfifo", ["--mode=622", path]);
+  return path;
+}

@@ -1,0 +1,21 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+
+const PATH = "/opt/drydock/state.json";
+
+interface State {
+  /** The commit that is checked out. */
+  commit: string;
+  /** The working files as they were when the sandbox was ready: that commit, with what set-up did to it. */
+  readyTree: string;
+  /** What the settings and set-up's exports add to the environment. */
+  env: Record<string, string>;
+}
+
+/** Kept in a file that only root can write, so that it travels with the snapshot. */
+export const state: State = existsSync(PATH)
+  ? JSON.parse(readFileSync(PATH, "utf8"))
+  : { commit: "", readyTree: "", env: {} };
+
+export function saveState(): void {
+  writeFileSync(PATH, JSON.stringify(state), { mode: 0o600 });
+}

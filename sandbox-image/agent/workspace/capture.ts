@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import type { Capture } from "../../../protocol/channel.ts";
+import { WORKSPACE } from "../process/user.ts";
+import { state } from "../state.ts";
+import { type Bytes, gitStream, readable } from "./git.ts";
+import { storedInLfs } from "./lfs.ts";
+import { applyChanges, type Change, listChanges, rebaseChanges, SUBMODULE_MODE, workingTree } from "./trees.ts";
+
+const MAX_LISTED = 100;
+const MAX_NAMED = 3;
+
+let last = { tree: "", leftOut: [] as Change[] };
+
+/** Builds the result: the checked-out commit, plus what changed since the sandbox was ready. */
+export async function capture(): Promise<Capture> {
+  // `undoSetup` leads from the ready tree back to the commit.
+  const [working, undoSetup] = await Promise.all([workingTree(), listChanges(state.readyTree, state.commit)]);
+  const changes = working === state.readyTree ? [] : await listChanges(state.readyTree, working);
+
+  const submodules = undoSetup.filter(({ after }) => after?.mode === SUBMODULE_MODE).map(({ path }) => path);
+  const removed = submodules.filter((path) => !existsSync(Buffer.from(`${WORKSPACE}/${path}`, "latin1")));
+  const present = submodules.filter((path) => !removed.includes(path));
+  const madeBySetup = new Set(undoSetup.filter(({ after }) => !after).map(({ path }) => path));
+  const inLfs = await storedInLfs(changes.map(({ path }) => path));
+  const oldContents = new Set(changes.map(({ before }) => before?.id));
+
+  const exclusions: [reason: string, applies: (change: Change) => unknown][] = [
+    ["inside a submodule", ({ path }) => present.some((folder) => path.startsWith(`${folder}/`))],
+    // A pointer that was only moved is still a pointer.
+    ["stored in Git LFS", ({ path, after }) => after && inLfs.has(path) && !oldContents.has(after.id)],
+    ["made by set-up", ({ path, after }) => after && madeBySetup.has(path)],
+  ];
+  const warnings = [];
+  const leftOut = new Set<Change>();
+  for (const [reason, applies] of exclusions) {
+    const found = changes.filter((change) => !leftOut.has(change) && applies(change));
+    for (const change of found) leftOut.add(change);
+    if (found.length) warnings.push(`Not in the result, because ${reason}: ${name(found.map(({ path }) => path))}.`);
+  }
+
+  const { rebased, clashes } = await rebaseChanges(
+    changes.filter((change) => !leftOut.has(change)),
+    undoSetup,
+  );
+  if (clashes.length) {
+    warnings.push(
+      `The agent changed lines that set-up had changed, so those keep set-up's part too: ${name(clashes)}.`,
+    );
+  }
+  const nothingToSort = !undoSetup.length && !leftOut.size;
+  const tree = nothingToSort
+    ? working
+    : await applyChanges([...removed.map((path) => ({ path })), ...rebased], state.commit);
+  last = { tree, leftOut: [...leftOut] };
+  return {
+    tree,
+    warnings,
+    leftOut: last.leftOut.slice(0, MAX_LISTED).map(({ path }) => readable(path).slice(0, 1000)),
+  };
+}
+
+function name(paths: Bytes[]): string {
+  const named = paths.slice(0, MAX_NAMED).map((path) => readable(path).slice(0, 200));
+  return named.join(", ") + (paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "");
+}
+
+/** The objects of the last capture that the checked-out commit lacks. */
+export function resultPack(): AsyncGenerator<Buffer> {
+  return gitStream(["pack-objects", "--revs", "--stdout", "--quiet"], {
+    input: `${last.tree}\n^${state.commit}^{tree}\n`,
+  });
+}
+
+export async function* leftOutPatch(): AsyncGenerator<Buffer> {
+  yield* gitStream(["diff-tree", "-p", "--binary", state.readyTree, await applyChanges(last.leftOut, state.readyTree)]);
+}

@@ -1,0 +1,104 @@
+import { existsSync, writeFileSync } from "node:fs";
+import type { Readable } from "node:stream";
+import type { Clone } from "../../../protocol/channel.ts";
+import { runProgram, writeAsUser } from "../process/user.ts";
+import { saveState, state } from "../state.ts";
+import { GIT_DIR, git, gitId, gitList, NO_USER_CONFIG } from "./git.ts";
+import { storedInLfs } from "./lfs.ts";
+import { applyChanges, listChanges, rebaseChanges, SUBMODULE_MODE, setIndexEntries, workingTree } from "./trees.ts";
+
+const CERTIFICATES = "/opt/drydock/certificates.pem";
+const CERTIFICATE_VARIABLES = [
+  "SSL_CERT_FILE",
+  "NODE_EXTRA_CA_CERTS",
+  "CURL_CA_BUNDLE",
+  "GIT_SSL_CAINFO",
+  "PIP_CERT",
+  "REQUESTS_CA_BUNDLE",
+];
+
+/** Git on the workspace's own `.git`, which is there for the agent and for build tools. */
+function workspaceGit(args: string[], input?: string): Promise<Buffer> {
+  return runProgram(["git", "-c", "core.hooksPath=/dev/null", ...args], { input, env: NO_USER_CONFIG });
+}
+
+export async function receiveObjects(pack: Readable): Promise<void> {
+  if (!existsSync(GIT_DIR)) await runProgram(["git", "init", "--quiet", "--bare", "--template=", GIT_DIR]);
+  await git(["index-pack", "--stdin", "--fix-thin"], { input: pack });
+}
+
+/** Makes the workspace from the objects received. */
+export async function clone({
+  commit,
+  branch,
+  tags,
+  shallow,
+  certificates,
+  env,
+}: Clone): Promise<{ warnings: string[] }> {
+  if (certificates) writeFileSync(CERTIFICATES, certificates);
+  const trust = certificates ? CERTIFICATE_VARIABLES.map((name) => [name, CERTIFICATES]) : [];
+  Object.assign(state, { commit, env: { ...Object.fromEntries(trust), ...env } });
+
+  await workspaceGit(["init", "--quiet", `--initial-branch=${branch}`]);
+  await writeAsUser(".git/objects/info/alternates", `${GIT_DIR}/objects\n`);
+  for (const folder of shallow.length ? [".git", GIT_DIR] : [])
+    await writeAsUser(`${folder}/shallow`, `${shallow.join("\n")}\n`);
+  await workspaceGit(["config", "user.name", "Drydock"]);
+  await workspaceGit(["config", "user.email", "drydock@localhost"]);
+  await workspaceGit(["update-ref", "--stdin"], tags.map(({ name, id }) => `create ${name} ${id}\n`).join(""));
+
+  await git(["read-tree", "--reset", "-u", commit]);
+  const submodules = await openSubmodules();
+  await workspaceGit(["reset", "--quiet", commit]);
+
+  const usesLfs = (await storedInLfs(await gitList(["ls-files", "-z"]))).size > 0;
+  return {
+    warnings: [
+      submodules ? "Submodules are not fetched, and changes inside them stay out of the result." : "",
+      usesLfs
+        ? "Git LFS is not supported: its files are pointers here, and changes to them stay out of the result."
+        : "",
+    ].filter(Boolean),
+  };
+}
+
+/** Lets the index see files in submodules' folders, so that changes there are noticed. Returns how many there are. */
+async function openSubmodules(): Promise<number> {
+  const entries = (await gitList(["ls-files", "-z", "--stage"])).filter((entry) => entry.startsWith(SUBMODULE_MODE));
+  await setIndexEntries(entries.map((entry) => ({ path: entry.slice(entry.indexOf("\t") + 1) })));
+  return entries.length;
+}
+
+export async function seal(): Promise<void> {
+  await baseline();
+  saveState();
+}
+
+/** What set-up made and git ignores stays out of the result, even if the agent rewrites `.gitignore`. */
+async function ignoreForGood(): Promise<void> {
+  const untracked = await gitList(["status", "-z", "--porcelain", "--no-renames", "--ignored=matching"]);
+  const ignored = untracked.filter((line) => line.startsWith("!! ") && !line.includes("\n"));
+  const patterns = ignored.map((line) => `/${line.slice(3).replace(/[\\*?[ ]/g, "\\$&")}\n`);
+  await writeAsUser(`${GIT_DIR}/info/exclude`, Buffer.from(patterns.join(""), "latin1"));
+}
+
+/** Moves the workspace to another commit, and carries along what set-up changed. */
+export async function checkout({ commit }: { commit: string }): Promise<void> {
+  const [changes, bySetup] = await Promise.all([
+    listChanges(state.commit, commit),
+    listChanges(state.commit, state.readyTree),
+  ]);
+  const tree = await applyChanges((await rebaseChanges(changes, bySetup)).rebased, state.readyTree);
+  // Unrefreshed, the index would take every file of a snapshot for changed, and all would be written anew.
+  await git(["update-index", "-q", "--refresh"]);
+  await git(["read-tree", "--reset", "-u", tree]);
+  state.commit = commit;
+  state.readyTree = (await openSubmodules()) ? await gitId(["write-tree"]) : tree;
+  await workspaceGit(["reset", "--quiet", "--no-refresh", commit]);
+}
+
+export async function baseline(): Promise<void> {
+  await ignoreForGood();
+  state.readyTree = await workingTree();
+}

@@ -1,0 +1,97 @@
+import { type Bytes, git, gitId, gitList, nulTerminated } from "./git.ts";
+import { mergeLines, parseHunks } from "./merge-lines.ts";
+
+export const SUBMODULE_MODE = "160000";
+const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+
+export interface Entry {
+  mode: string;
+  id: string;
+}
+
+/** `before` or `after` is missing where the path does not exist. */
+export interface Change {
+  path: Bytes;
+  before?: Entry;
+  after?: Entry;
+}
+
+export async function listChanges(from: string, to: string): Promise<Change[]> {
+  const raw = await git(["diff-tree", "-r", "-z", "--no-renames", from, to]);
+  const entry = (mode = "", id = ""): Entry | undefined => (mode === "000000" ? undefined : { mode, id });
+  return Array.from(
+    raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g),
+    ([, oldMode, newMode, oldId, newId, path = ""]) => ({
+      path,
+      before: entry(oldMode, oldId),
+      after: entry(newMode, newId),
+    }),
+  );
+}
+
+/** The tree that `onto` becomes when each path takes its `after`. */
+export async function applyChanges(changes: Change[], onto: string): Promise<string> {
+  await git(["read-tree", onto], { scratchIndex: true });
+  await setIndexEntries(changes, true);
+  return gitId(["write-tree"], { scratchIndex: true });
+}
+
+export async function setIndexEntries(changes: Change[], scratchIndex = false): Promise<void> {
+  const lines = changes.map(({ path, after }) => `${after?.mode ?? 0} ${after?.id ?? EMPTY_BLOB}\t${path}`);
+  if (lines.length) await git(["update-index", "-z", "--index-info"], { input: nulTerminated(lines), scratchIndex });
+}
+
+/** The working files as a tree, without ignored ones. Repositories inside it count as plain folders. */
+export async function workingTree(): Promise<string> {
+  for (;;) {
+    const untracked = await gitList(["ls-files", "-z", "--others", "--exclude-standard"]);
+    const repositories = untracked.filter((path) => path.endsWith("/"));
+    if (!repositories.length) break;
+    // Git looks inside a folder once the index has an entry there. `add` then drops the entry again.
+    await setIndexEntries(
+      repositories.map((folder) => ({ path: `${folder}.drydock`, after: { mode: "100644", id: EMPTY_BLOB } })),
+    );
+  }
+  await git(["add", "--all"]);
+  return gitId(["write-tree"]);
+}
+
+/**
+ * Moves changes onto a tree that has `others` of its own, from the same origin.
+ * Where both changed the same lines, `changes` win, and the path is listed as a clash.
+ */
+export async function rebaseChanges(
+  changes: Change[],
+  others: Change[],
+): Promise<{ rebased: Change[]; clashes: Bytes[] }> {
+  const theirs = new Map(others.map((other) => [other.path, other.after]));
+  const rebased = [];
+  const clashes = [];
+  for (const change of changes) {
+    const { path, before, after } = change;
+    const other = theirs.get(path);
+    if (!before || !after || !other || ![before, after, other].every(({ mode }) => mode.startsWith("100"))) {
+      rebased.push(change);
+      continue;
+    }
+    const { id, clashed } = await mergeBlobs(before.id, after.id, other.id);
+    rebased.push({ path, after: { id, mode: after.mode === before.mode ? other.mode : after.mode } });
+    if (clashed) clashes.push(path);
+  }
+  return { rebased, clashes };
+}
+
+async function mergeBlobs(origin: string, winner: string, other: string): Promise<{ id: string; clashed: boolean }> {
+  if (winner === origin || winner === other) return { id: other, clashed: false };
+  if (other === origin) return { id: winner, clashed: false };
+
+  const read = (id: string): Promise<Bytes> => git(["cat-file", "blob", id]);
+  const side = async (id: string) => ({
+    text: await read(id),
+    hunks: parseHunks(await git(["diff", "--unified=0", "--text", origin, id])),
+  });
+  const [originText, winning, losing] = await Promise.all([read(origin), side(winner), side(other)]);
+  if (originText.includes("\0")) return { id: winner, clashed: true };
+  const { text, clashed } = mergeLines(originText, winning, losing);
+  return { id: await gitId(["hash-object", "-w", "--stdin"], { input: text }), clashed };
+}
