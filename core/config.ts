@@ -3,10 +3,8 @@ import { join, resolve } from "node:path";
 import { z } from "zod";
 import { Credential, DEFAULT_MODELS, HttpUrl, type ModelConnection, ModelName } from "../protocol/connections.ts";
 import { Failure } from "./failure.ts";
-
-const positive = z.coerce.number({ error: "Expected a number." }).positive();
-const whole = positive.int();
-const list = z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean));
+import { positive, whole } from "./settings/kinds.ts";
+import { SANDBOX_SETTINGS } from "./settings/sandbox.ts";
 
 const KEY_VARIABLES = {
   anthropic: ["ANTHROPIC_API_KEY"],
@@ -41,16 +39,7 @@ const Settings = z.object({
   maxSteps: whole.default(300),
   maxTokens: whole.default(20_000_000),
   maxMinutes: positive.default(60),
-  setupMinutes: positive.default(20),
-  testMinutes: positive.default(20),
-
-  baseImage: z.string().default("debian:trixie-slim"),
-  sandboxMemoryMb: whole.min(64).default(4096),
-  sandboxCpus: positive.default(2),
-  sandboxProcesses: whole.min(32).default(1024),
-  egressAllow: list.default([]),
-  snapshotBudgetMb: whole.default(20_000),
-  minFreeDiskMb: whole.default(1024),
+  ...SANDBOX_SETTINGS,
 });
 
 export type Config = Omit<z.infer<typeof Settings>, "model" | "modelBaseUrl" | "modelApiKey"> & {
@@ -93,4 +82,11 @@ function defaultDataDir(): string {
   // Under root, PostgreSQL runs as another user, who cannot enter root's home.
   if (process.getuid?.() === 0) return "/var/lib/drydock";
   return join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "drydock");
+}
+
+/** A task's page, for links that other people will follow. There is none if only this machine could open it. */
+export function taskUrl({ publicUrl }: Config, taskId: string): string | undefined {
+  if (!publicUrl || /^(localhost|.*\.localhost|127\..*|0\.0\.0\.0|\[::1?\])$/.test(new URL(publicUrl).hostname))
+    return undefined;
+  return new URL(`/tasks/${taskId}`, publicUrl).href;
 }

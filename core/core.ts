@@ -15,6 +15,7 @@ export interface Core {
   db: Database;
   queue: JobQueue;
   wakeups: Wakeups;
+  vault: Vault;
   connections: ConnectionStore;
   github: GitHubAccess;
   close(): Promise<void>;
@@ -24,7 +25,8 @@ export async function openCore(config: Config, databaseUrl: string): Promise<Cor
   const log = createLog(config);
   await migrate(databaseUrl);
   const db = connectDatabase(databaseUrl);
-  const connections = new ConnectionStore(config, db, await Vault.open(config.dataDir));
+  const vault = await Vault.open(config.dataDir);
+  const connections = new ConnectionStore(config, db, vault);
   const wakeups = new Wakeups(databaseUrl, log);
   const [queue] = await Promise.all([
     JobQueue.open({ databaseUrl, redisUrl: config.redisUrl, namespace: await queueNamespace(db), log }),
@@ -36,6 +38,7 @@ export async function openCore(config: Config, databaseUrl: string): Promise<Cor
     db,
     queue,
     wakeups,
+    vault,
     connections,
     github: new GitHubAccess(config.githubApiUrl, connections),
     close: async () => {

@@ -54,8 +54,29 @@ CREATE TABLE "Repository" (
     "kind" "RepositoryKind" NOT NULL,
     "cloneUrl" TEXT NOT NULL,
     "usedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "settings" TEXT,
 
     CONSTRAINT "Repository_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Secret" (
+    "repositoryId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Secret_pkey" PRIMARY KEY ("repositoryId","name")
+);
+
+-- CreateTable
+CREATE TABLE "BaseRun" (
+    "key" TEXT NOT NULL,
+    "repositoryId" TEXT NOT NULL,
+    "json" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "BaseRun_pkey" PRIMARY KEY ("key")
 );
 
 -- CreateTable
@@ -68,6 +89,7 @@ CREATE TABLE "Task" (
     "title" TEXT NOT NULL,
     "base" TEXT,
     "attempts" INTEGER NOT NULL,
+    "requestedModel" TEXT,
     "model" TEXT,
     "status" "Status" NOT NULL DEFAULT 'queued',
     "step" TEXT,
@@ -75,6 +97,7 @@ CREATE TABLE "Task" (
     "errorCode" TEXT,
     "resultId" TEXT,
     "branch" TEXT,
+    "pushedCommit" TEXT,
     "pullRequestUrl" TEXT,
     "lastEvent" INTEGER NOT NULL DEFAULT 0,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -115,7 +138,7 @@ CREATE TABLE "Run" (
     "startCommit" TEXT,
     "cancelRequested" BOOLEAN NOT NULL DEFAULT false,
     "selectedId" TEXT,
-    "published" BOOLEAN NOT NULL DEFAULT false,
+    "completed" BOOLEAN NOT NULL DEFAULT false,
 
     CONSTRAINT "Run_pkey" PRIMARY KEY ("id")
 );
@@ -236,6 +259,12 @@ CREATE INDEX "Job_runId_idx" ON "Job"("runId");
 
 -- AddForeignKey
 ALTER TABLE "Session" ADD CONSTRAINT "Session_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Secret" ADD CONSTRAINT "Secret_repositoryId_fkey" FOREIGN KEY ("repositoryId") REFERENCES "Repository"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "BaseRun" ADD CONSTRAINT "BaseRun_repositoryId_fkey" FOREIGN KEY ("repositoryId") REFERENCES "Repository"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Task" ADD CONSTRAINT "Task_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

@@ -1,0 +1,15 @@
+import { z } from "zod";
+import { list, positive, whole } from "./kinds.ts";
+
+export const SANDBOX_SETTINGS = {
+  setupMinutes: positive.default(20),
+  testMinutes: positive.default(20),
+
+  baseImage: z.string().default("debian:trixie-slim"),
+  sandboxMemoryMb: whole.min(64).default(4096),
+  sandboxCpus: positive.default(2),
+  sandboxProcesses: whole.min(32).default(1024),
+  egressAllow: list.default([]),
+  snapshotBudgetMb: whole.default(20_000),
+  minFreeDiskMb: whole.default(1024),
+};

@@ -1,0 +1,95 @@
+import type { EventBody } from "../../protocol/events.ts";
+import { hasEnded, type Status } from "../../protocol/task.ts";
+import type { Core } from "../core.ts";
+import type { Row, Transaction } from "../database/client.ts";
+import { TASK_ADDRESSED } from "../database/wakeups.ts";
+import { Failure } from "../failure.ts";
+import type { Ticket } from "../jobs/queue.ts";
+import { storable } from "../text.ts";
+import { appendEvents } from "./event-log.ts";
+
+export type Cause = Pick<Failure, "code" | "message">;
+
+/** One transaction on one task, whose row it holds locked. */
+export class TaskChange {
+  private readonly events: EventBody[] = [];
+  private readonly tickets: Ticket[] = [];
+
+  private constructor(
+    readonly tx: Transaction,
+    public task: Row.Task,
+  ) {}
+
+  /** Runs `work` on the row that `lock` gives, then stores its events and wakes workers for its jobs. */
+  static async run<Value>(
+    core: Core,
+    lock: (tx: Transaction) => Promise<Row.Task>,
+    work: (change: TaskChange) => Promise<Value>,
+  ): Promise<Value> {
+    const { value, tickets } = await core.db.$transaction(async (tx) => {
+      const change = new TaskChange(tx, await lock(tx));
+      const value = await work(change);
+      if (change.events.length) await appendEvents(tx, change.task.id, { events: change.events });
+      return { value, tickets: change.tickets };
+    });
+    core.queue.dispatch(tickets);
+    return value;
+  }
+
+  emit(event: EventBody): void {
+    this.events.push(event);
+  }
+
+  dispatch(...tickets: Ticket[]): void {
+    this.tickets.push(...tickets);
+  }
+
+  async update(data: Omit<Row.Prisma.TaskUncheckedUpdateInput, "status">): Promise<void> {
+    this.task = await this.tx.task.update({ where: { id: this.task.id }, data });
+  }
+
+  /** The only place where a task's status changes. */
+  async moveTo(status: Status, cause?: Cause): Promise<void> {
+    const from = this.task.status;
+    if (status === from) return;
+    // An ended task comes back only for a new run, or to publish the last one.
+    if (hasEnded(from) && status !== "queued" && status !== "publishing") {
+      throw new Error(`A ${from} task cannot become ${status}.`);
+    }
+    const error = cause ? storable(cause.message) : null;
+    this.task = await this.tx.task.update({
+      where: { id: this.task.id },
+      data: {
+        status,
+        step: null,
+        error,
+        errorCode: cause?.code ?? null,
+        startedAt: status === "queued" ? null : (this.task.startedAt ?? new Date()),
+        endedAt: hasEnded(status) ? new Date() : null,
+      },
+    });
+    this.emit({ type: "status", status, error });
+  }
+
+  /** Tells the task's workers to look for a message or a cancellation. */
+  async alertWorkers(): Promise<void> {
+    await this.tx.$executeRaw`SELECT pg_notify(${TASK_ADDRESSED}, ${this.task.id})`;
+  }
+}
+
+export function changeTask<Value>(
+  core: Core,
+  id: string,
+  work: (change: TaskChange) => Promise<Value>,
+): Promise<Value> {
+  const lock = async (tx: Transaction): Promise<Row.Task> => {
+    const [task] = await tx.$queryRaw<Row.Task[]>`SELECT * FROM "Task" WHERE id = ${id} FOR NO KEY UPDATE`;
+    if (!task) throw noSuchTask(id);
+    return task;
+  };
+  return TaskChange.run(core, lock, work);
+}
+
+export function noSuchTask(id: string): Failure {
+  return new Failure("not_found", `There is no task ${id}.`);
+}

@@ -1,0 +1,62 @@
+import { posix } from "node:path";
+import type { Core } from "../core.ts";
+import type { Row } from "../database/client.ts";
+import { Failure } from "../failure.ts";
+import { explainGitHubError, splitName, statusOf } from "../github/client.ts";
+
+export const DEMO_REPOSITORY = "drydock-demo";
+
+export type Actor = Pick<Row.User, "id" | "role">;
+type Address = Pick<Row.Repository, "kind" | "name">;
+
+const GITHUB_NAME = /^\/?(\w[\w-]*\/(?!\.\.?$)[\w.-]+?)(?:\.git)?\/?$/;
+const URL_PROTOCOLS = ["https:", "http:", "ssh:", "git:", "file:"];
+const SCP_STYLE = /^(?:\w[\w.-]*@)?(\w[\w.-]*):(?![:/]{2}|:)(\S+)$/;
+
+/** Reads a repository's name as people type or paste it. `githubHost` is left out when GitHub is not connected. */
+export function parseRepository(text: string, githubHost?: string): Address {
+  const refuse = (reason: string): Failure => new Failure("bad_repository", reason);
+  if (/\p{Cc}/u.test(text)) throw refuse("The repository's name holds a line break or another control character.");
+  if (text === DEMO_REPOSITORY) return { kind: "demo", name: text };
+  if (text.startsWith("/")) return { kind: "git", name: posix.resolve(text) };
+
+  const scp = SCP_STYLE.exec(text);
+  const url = scp ? null : URL.parse(text);
+  if (url?.password) {
+    throw refuse(
+      "Leave the password or token out of the URL, where it would be stored and shown. Use a git credential helper.",
+    );
+  }
+  const [host, path] = scp ? [scp[1], scp[2]] : url ? [url.host, url.pathname] : [githubHost, text];
+  const onGitHub = host?.toLowerCase() === githubHost && GITHUB_NAME.exec(path ?? "")?.[1];
+  if (onGitHub) return { kind: "github", name: onGitHub };
+  if (scp || (url && URL_PROTOCOLS.includes(url.protocol))) return { kind: "git", name: text };
+  throw refuse(`"${text}" is not a repository's name. Give owner/name on GitHub, a git URL or an absolute path.`);
+}
+
+/** Finds a repository's row, or makes it if the actor may. */
+export async function useRepository(core: Core, actor: Actor, text: string): Promise<Row.Repository> {
+  const { db, github } = core;
+  // Without a token, a GitHub URL is any git URL, reached with the user's own SSH agent or credential helper.
+  const address = parseRepository(text, (await github.token()) ? github.webHost : undefined);
+  const name = address.kind === "github" ? { in: [address.name], mode: "insensitive" as const } : address.name;
+  const [known] = await db.repository.updateManyAndReturn({ where: { name }, data: { usedAt: new Date() } });
+  if (known) return known;
+
+  if (actor.role !== "admin") throw new Failure("forbidden", `Only an admin can add the repository ${address.name}.`);
+  const data =
+    address.kind === "github" ? await lookUpOnGitHub(core, address.name) : { ...address, cloneUrl: address.name };
+  await db.repository.createMany({ data, skipDuplicates: true });
+  return db.repository.findUniqueOrThrow({ where: { name: data.name } });
+}
+
+async function lookUpOnGitHub({ github }: Core, name: string): Promise<Address & { cloneUrl: string }> {
+  try {
+    const { data } = await (await github.client()).repos.get({ ...splitName(name) });
+    return { kind: "github", name: data.full_name, cloneUrl: data.clone_url };
+  } catch (error) {
+    if (statusOf(error) !== 404) throw explainGitHubError(error, `look up ${name}`);
+    const remedy = (await github.token()) ? "the token cannot see it" : "it is private and no GitHub token is set";
+    throw new Failure("repository_not_found", `The repository ${name} was not found on GitHub, or ${remedy}.`);
+  }
+}

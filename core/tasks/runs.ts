@@ -1,0 +1,96 @@
+import { type Ending, hasEnded, Status } from "../../protocol/task.ts";
+import type { Row } from "../database/client.ts";
+import { storable } from "../text.ts";
+import type { Cause, TaskChange } from "./change.ts";
+import { rank } from "./ranking.ts";
+
+export interface Outcome {
+  ending: Ending;
+  cause?: Cause;
+}
+
+export async function addMessage(change: TaskChange, text: string): Promise<void> {
+  await change.tx.message.create({ data: { taskId: change.task.id, text: storable(text) }, select: { id: true } });
+  change.emit({ type: "message", text });
+}
+
+/** Queues the work on every message that `parentId`'s conversation has not read. */
+export async function startRun(change: TaskChange, parentId: string | null): Promise<void> {
+  const { tx, task } = change;
+  const { id: runId } = await tx.run.create({ data: { taskId: task.id, parentId }, select: { id: true } });
+  const attempts = await tx.attempt.createManyAndReturn({
+    data: Array.from({ length: task.attempts }, (_, index) => ({ runId, number: index + 1 })),
+  });
+  const jobs = attempts.map(({ id }) => ({ kind: "attempt" as const, runId, attemptId: id }));
+  change.dispatch(...(await tx.job.createManyAndReturn({ data: jobs })));
+  await change.moveTo("queued");
+}
+
+export async function startPublishing(change: TaskChange, runId: number): Promise<void> {
+  change.dispatch(await change.tx.job.create({ data: { kind: "publish", runId } }));
+  await change.moveTo("publishing");
+}
+
+export function latestRun({ tx, task }: TaskChange): Promise<Row.Run & { selected: Row.Result | null }> {
+  return tx.run.findFirstOrThrow({ where: { taskId: task.id }, orderBy: { id: "desc" }, include: { selected: true } });
+}
+
+/** Records an attempt's phase or ending. A task shows the phase of its furthest attempt that is still at work. */
+export async function moveAttempt(change: TaskChange, attemptId: number, status: Status, cause?: Cause): Promise<void> {
+  const { tx, task } = change;
+  const data = { status, error: cause && storable(cause.message), errorCode: cause?.code };
+  const moved = await tx.attempt.update({ where: { id: attemptId }, data });
+  const attempts = task.attempts === 1 ? [moved] : await tx.attempt.findMany({ where: { runId: moved.runId } });
+  const furthest = Status.options.findLast((phase) => !hasEnded(phase) && attempts.some((one) => one.status === phase));
+
+  if (cause && task.attempts > 1) {
+    change.emit({ type: "notice", level: "warning", text: `Attempt ${moved.number} failed. ${cause.message}` });
+  }
+  if (furthest) await change.moveTo(furthest);
+  else await selectAttempt(change, moved.runId);
+}
+
+/** Ends a job, and takes its task to whatever comes next. */
+export async function settleJob(change: TaskChange, job: Row.Job, outcome: Outcome): Promise<void> {
+  await change.tx.job.delete({ where: { id: job.id }, select: { id: true } });
+  if (job.attemptId === null) await endRun(change, await latestRun(change), outcome);
+  else await moveAttempt(change, job.attemptId, outcome.ending, outcome.cause);
+}
+
+async function selectAttempt(change: TaskChange, runId: number): Promise<void> {
+  const { tx, task } = change;
+  const { attempts, ...run } = await tx.run.findUniqueOrThrow({
+    where: { id: runId },
+    include: { attempts: { include: { result: true } } },
+  });
+  const [best] = rank(attempts);
+  if (!best) throw new Error("A run has at least one attempt.");
+  const { result: selected } = best;
+  if (selected && selected.id !== task.resultId) await change.update({ resultId: selected.id });
+
+  if (run.cancelRequested) return change.moveTo("cancelled");
+  if (best.status !== "completed" || !selected) {
+    return change.moveTo("failed", { code: best.errorCode ?? "internal", message: best.error ?? "" });
+  }
+  await tx.run.update({ where: { id: runId }, data: { selectedId: selected.id }, select: { id: true } });
+  if (attempts.length > 1) {
+    change.emit({ type: "notice", level: "info", text: `Attempt ${best.number} of ${attempts.length} ranks first.` });
+  }
+  if (selected.commit && selected.commit !== task.pushedCommit) await startPublishing(change, runId);
+  else await endRun(change, { ...run, selected }, { ending: "completed" });
+}
+
+async function endRun(
+  change: TaskChange,
+  run: Row.Run & { selected: Row.Result | null },
+  { ending, cause }: Outcome,
+): Promise<void> {
+  const { tx, task } = change;
+  if (ending !== "completed" || !run.selected) return change.moveTo(ending, cause);
+
+  await tx.run.update({ where: { id: run.id }, data: { completed: true }, select: { id: true } });
+  // A message that came after the agent's last step is a follow-up.
+  const unread = await tx.message.count({ where: { taskId: task.id, id: { gt: run.selected.readUpTo } } });
+  if (unread && !run.cancelRequested) await startRun(change, run.selected.id);
+  else await change.moveTo("completed");
+}

@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { readFile, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import pLimit from "p-limit";
+import { type GitOptions, git, gitBytes, gitOrNothing, identityEnv, streamGit } from "./git.ts";
+
+/** A bare copy of one repository that only the worker writes. It is a cache: all of it can be fetched or restored. */
+export class Mirror {
+  /** Fetches take turns, since each locks the refs. */
+  readonly exclusively = pLimit(1);
+
+  constructor(readonly path: string) {}
+
+  async ensure(): Promise<void> {
+    if (existsSync(this.path)) return;
+    await this.exclusively(async () => {
+      if (existsSync(this.path)) return;
+      const staging = `${this.path}.new`;
+      await rm(staging, { recursive: true, force: true });
+      await git(dirname(dirname(this.path)), ["init", "--quiet", "--bare", "--template=", staging]);
+      await rename(staging, this.path);
+    });
+  }
+
+  git(args: string[], options?: GitOptions): Promise<string> {
+    return git(this.path, args, options);
+  }
+
+  bytes(args: string[], options?: GitOptions): Promise<Buffer> {
+    return gitBytes(this.path, args, options);
+  }
+
+  /** The id of a commit or tree that the mirror holds. */
+  resolve(revision: string, type: "commit" | "tree" = "commit"): Promise<string | undefined> {
+    return gitOrNothing(this.path, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{${type}}`]);
+  }
+
+  async mergeBase(one: string, other: string): Promise<string | undefined> {
+    return one === other ? one : gitOrNothing(this.path, ["merge-base", one, other]);
+  }
+
+  async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
+    return (await this.mergeBase(ancestor, descendant)) === ancestor;
+  }
+
+  /** The tree that merges two commits, or nothing if they conflict. */
+  mergeTree(one: string, other: string): Promise<string | undefined> {
+    return gitOrNothing(this.path, ["merge-tree", "--write-tree", one, other]);
+  }
+
+  commitTree(tree: string, parents: string[], message: string): Promise<string> {
+    return this.git(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], {
+      input: `${message}\n`,
+      env: identityEnv(),
+    });
+  }
+
+  /** The history of `commit`, less what `known` already has. No other task's work is reachable from it. */
+  pack(commit: string, known?: string): AsyncGenerator<Buffer> {
+    const [scope, input] = known ? ["--thin", `${commit}\n^${known}\n`] : ["--include-tag", `${commit}\n`];
+    return streamGit(this.path, ["pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset", scope], {
+      input,
+    });
+  }
+
+  async tagsIn(commit: string): Promise<{ name: string; id: string }[]> {
+    const lines = await this.git([
+      "for-each-ref",
+      `--merged=${commit}`,
+      "--format=%(objectname) %(refname)",
+      "refs/tags",
+    ]);
+    return Array.from(lines.matchAll(/^(\w+) (.+)$/gm), ([, id = "", name = ""]) => ({ name, id }));
+  }
+
+  async shallowCommits(): Promise<string[]> {
+    const path = join(this.path, "shallow");
+    return existsSync(path) ? (await readFile(path, "utf8")).split("\n").filter(Boolean) : [];
+  }
+
+  /** Keeps `commit` in the mirror, and returns a bundle of all that it adds to `base`. */
+  async bundle(base: string, commit: string, maxBytes: number): Promise<Buffer> {
+    const ref = await this.keep(commit);
+    return this.bytes(["bundle", "create", "--quiet", "-", ref, `^${base}`], { maxBytes });
+  }
+
+  async unbundle(commit: string, bundle: AsyncIterable<Uint8Array>): Promise<void> {
+    await this.git(["bundle", "unbundle", "-"], { input: bundle });
+    await this.keep(commit);
+  }
+
+  private async keep(commit: string): Promise<string> {
+    const ref = `refs/drydock/results/${commit}`;
+    // Attempts that make the same commit in the same second meet here.
+    await this.git(["-c", "core.filesRefLockTimeout=10000", "update-ref", ref, commit]);
+    return ref;
+  }
+}

@@ -1,0 +1,121 @@
+import { Failure } from "../../core/failure.ts";
+import { GitError, HOST_ENV } from "./git.ts";
+import type { Mirror } from "./mirror.ts";
+
+export interface RemoteRefs {
+  defaultBranch: string | undefined;
+  /** Commits by full ref name. */
+  commits: Map<string, string>;
+}
+
+const ALL_BRANCHES_AND_TAGS = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
+
+const NOT_FOUND = /not found|does not appear to be a git repository|does not exist|not exported/i;
+const DENIED =
+  /authentication failed|could not read (username|password)|permission.*denied|host key|error: 40[13]|access denied|not granted/i;
+
+/** Where a repository really lives. Without a token, git uses the user's own SSH agent and credential helper. */
+export class Remote {
+  constructor(
+    private readonly mirror: Mirror,
+    private readonly name: string,
+    private readonly url: string,
+    private readonly token: () => Promise<string | undefined>,
+  ) {}
+
+  async list(refs: string[], signal: AbortSignal): Promise<RemoteRefs> {
+    const patterns = refs.flatMap((ref) => [ref, `${ref}^{}`]);
+    const lines = await this.run("read", ["ls-remote", "--symref", "--", this.url, "HEAD", ...patterns], signal);
+    // The line for what a tag points at comes after the tag's own, and so replaces it.
+    const commits = new Map(Array.from(lines.matchAll(/^(\w+)\t([^^\n]+)/gm), ([, id = "", ref = ""]) => [ref, id]));
+    return { defaultBranch: /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(lines)?.[1], commits };
+  }
+
+  /** Fetches, unless the mirror already holds all of `commits`. */
+  async fetch(commits: string[], signal: AbortSignal): Promise<void> {
+    const holdsAll = async (): Promise<boolean> =>
+      (await Promise.all([...new Set(commits)].map((commit) => this.mirror.resolve(commit)))).every(Boolean);
+    if (await holdsAll()) return;
+    await this.mirror.exclusively(async () => {
+      if (await holdsAll()) return;
+      // Kept as one pack, a fetch arrives whole or not at all, so a commit that is there has its history.
+      const fetch = [
+        "-c",
+        "fetch.unpackLimit=1",
+        "fetch",
+        "--quiet",
+        "--prune",
+        "--update-shallow",
+        "--no-recurse-submodules",
+      ];
+      await this.run("read", [...fetch, "--", this.url, ...ALL_BRANCHES_AND_TAGS], signal);
+    });
+  }
+
+  /** Sets `branch` to `commit` if it is still at `expected`, and says whether it was. */
+  async push(commit: string, branch: string, expected: string | undefined, signal: AbortSignal): Promise<boolean> {
+    const ref = `refs/heads/${branch}`;
+    const isLocal = /^(\/|file:)/.test(this.url);
+    const args = [
+      "push",
+      "--no-verify",
+      "--no-follow-tags",
+      "--no-signed",
+      "--recurse-submodules=no",
+      `--force-with-lease=${ref}:${expected ?? ""}`,
+    ];
+    // A local repository may be set to update its working tree on a push.
+    if (isLocal) args.push("--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack");
+    try {
+      await this.run("push to", [...args, "--", this.url, `${commit}:${ref}`], signal);
+      return true;
+    } catch (error) {
+      if ((await this.list([ref], signal)).commits.get(ref) !== expected) return false;
+      throw error;
+    }
+  }
+
+  private async run(action: "read" | "push to", args: string[], signal: AbortSignal): Promise<string> {
+    const env = { ...HOST_ENV, ...this.credentials(await this.token()), GIT_ALLOW_PROTOCOL: "file:git:http:https:ssh" };
+    try {
+      return await this.mirror.git(["--git-dir=.", "-c", "core.hooksPath=/dev/null", ...args], { env, signal });
+    } catch (error) {
+      throw error instanceof GitError ? this.explain(action, error.message) : error;
+    }
+  }
+
+  /** Given through the environment, for one command: never in a file or in the process list. */
+  private credentials(token: string | undefined): NodeJS.ProcessEnv {
+    if (!token) return {};
+    return {
+      GIT_CONFIG_COUNT: "2",
+      GIT_CONFIG_KEY_0: `http.${this.url}.extraHeader`,
+      GIT_CONFIG_VALUE_0: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
+      GIT_CONFIG_KEY_1: "credential.helper",
+      GIT_CONFIG_VALUE_1: "",
+    };
+  }
+
+  private explain(action: string, complaint: string): Failure {
+    const said = `git said:\n${complaint}`;
+    if (/refusing to allow .* workflow/.test(complaint)) {
+      return new Failure(
+        "workflows_permission",
+        `The result changes a workflow, which needs the Workflows permission (the workflow scope of a classic token). Grant it, then retry. ${said}`,
+      );
+    }
+    if (DENIED.test(complaint)) {
+      return new Failure(
+        "repository_denied",
+        `Drydock may not ${action} ${this.name}. Check the GitHub token, SSH agent or credential helper, then retry. ${said}`,
+      );
+    }
+    if (NOT_FOUND.test(complaint)) {
+      return new Failure(
+        "repository_not_found",
+        `The repository ${this.name} was not found. Check its name or path. ${said}`,
+      );
+    }
+    return new Failure("git_failed", `Could not ${action} ${this.name}. Mend the cause, then retry. ${said}`);
+  }
+}

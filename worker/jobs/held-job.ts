@@ -1,0 +1,129 @@
+import { setMaxListeners } from "node:events";
+import type { Core } from "../../core/core.ts";
+import type { Row } from "../../core/database/client.ts";
+import { TASK_ADDRESSED } from "../../core/database/wakeups.ts";
+import { Failure, messageOf } from "../../core/failure.ts";
+import { claimJob, LEASE_SECONDS, releaseJob, renewLease } from "../../core/jobs/leases.ts";
+import type { Ticket } from "../../core/jobs/queue.ts";
+import { changeTask, type TaskChange } from "../../core/tasks/change.ts";
+import { moveAttempt, type Outcome, settleJob } from "../../core/tasks/runs.ts";
+import type { Status } from "../../protocol/task.ts";
+import { Journal } from "./journal.ts";
+
+const include = {
+  task: { include: { repository: true } },
+  parent: true,
+  selected: true,
+  attempts: { include: { result: true } },
+} as const;
+export type RunRow = Row.Prisma.RunGetPayload<{ include: typeof include }>;
+
+/** Why a job was told to stop: a person cancelled it, the worker is shutting down, or the lease is gone. */
+export class Interruption extends Error {
+  constructor(readonly kind: "cancelled" | "stopped" | "lost") {
+    super(`The job was ${kind}.`);
+  }
+}
+
+/** A job while this worker holds its lease. Every write goes through here, and is refused once the lease is gone. */
+export class HeldJob {
+  readonly journal: Journal;
+  readonly attempt: RunRow["attempts"][number] | undefined;
+  /** Set whenever someone may have sent a message. Whoever reads them clears it. */
+  mayHaveMessages = true;
+  private readonly interruption = new AbortController();
+  private lost = false;
+
+  private constructor(
+    private readonly core: Core,
+    private readonly row: Row.Job,
+    readonly run: RunRow,
+  ) {
+    setMaxListeners(0, this.signal);
+    this.attempt = run.attempts.find(({ id }) => id === row.attemptId);
+    this.journal = new Journal(core.db, run.taskId, { ticket: row, attempt: this.attempt }, (err) => {
+      if (err) core.log.warn({ err }, "could not store a job's events");
+      this.interrupt("lost");
+    });
+  }
+
+  static async claim(core: Core, ticket: Ticket, workerId: string): Promise<HeldJob | undefined> {
+    const row = await claimJob(core.db, ticket, workerId);
+    return row && new HeldJob(core, row, await core.db.run.findUniqueOrThrow({ where: { id: row.runId }, include }));
+  }
+
+  get signal(): AbortSignal {
+    return this.interruption.signal;
+  }
+
+  /** Whether another worker, or an earlier life of this one, held the job before. */
+  get wasTakenOver(): boolean {
+    return this.row.lease > 0;
+  }
+
+  interrupt(kind: Interruption["kind"]): void {
+    this.lost ||= kind === "lost";
+    this.interruption.abort(new Interruption(kind));
+  }
+
+  async change<Value>(work: (change: TaskChange) => Promise<Value>): Promise<Value> {
+    await this.journal.flush();
+    return changeTask(this.core, this.run.taskId, async (change) => {
+      const held = await change.tx.job.findUnique({
+        where: { id: this.row.id, lease: this.row.lease },
+        select: { id: true },
+      });
+      if (!held) this.interrupt("lost");
+      if (this.lost) throw new Interruption("lost");
+      return work(change);
+    });
+  }
+
+  enter(phase: Status): Promise<void> {
+    this.signal.throwIfAborted();
+    return this.change((change) => moveAttempt(change, this.row.attemptId ?? 0, phase));
+  }
+
+  /** Asks the database whether the job may go on. Call it before an act that cannot be taken back. */
+  async confirm(): Promise<void> {
+    const standing = await renewLease(this.core.db, this.row);
+    if (standing !== "held") this.interrupt(standing);
+    this.signal.throwIfAborted();
+  }
+
+  /** Does the work while keeping the lease, and records how it ended. */
+  async perform(work: () => Promise<void>): Promise<void> {
+    const check = (): void => void this.confirm().catch(() => {});
+    const heartbeat = setInterval(check, (LEASE_SECONDS * 1000) / 3);
+    const unwatch = this.core.wakeups.watch(TASK_ADDRESSED, this.run.taskId, () => {
+      this.mayHaveMessages = true;
+      check();
+    });
+    try {
+      // A cancellation between the claim and the watch woke nobody.
+      check();
+      const outcome = await work().then(
+        (): Outcome => ({ ending: "completed" }),
+        (error: unknown) => this.outcomeOf(error),
+      );
+      await this.journal.flush();
+      if (outcome && !this.lost) await this.change((change) => settleJob(change, this.row, outcome));
+      else await releaseJob(this.core, this.row, this.lost ? "lost" : "stopped");
+    } finally {
+      // Whatever the job left running in the background ends with it.
+      this.interrupt("stopped");
+      clearInterval(heartbeat);
+      unwatch();
+    }
+  }
+
+  /** Nothing, if the job has not ended but is to be taken up again. */
+  private outcomeOf(error: unknown): Outcome | undefined {
+    const reason: unknown = this.signal.aborted ? this.signal.reason : error;
+    if (reason instanceof Interruption) return reason.kind === "cancelled" ? { ending: "cancelled" } : undefined;
+    if (reason instanceof Failure) return { ending: "failed", cause: reason };
+    this.core.log.error({ err: error, task: this.run.taskId }, "a job failed unexpectedly");
+    const message = `Drydock itself failed: ${messageOf(error)}\nThe server's log has the details. Retry the task.`;
+    return { ending: "failed", cause: { code: "internal", message } };
+  }
+}

@@ -1,0 +1,86 @@
+import type { Database } from "../../core/database/client.ts";
+import type { Ticket } from "../../core/jobs/queue.ts";
+import { type Appendix, appendEvents } from "../../core/tasks/event-log.ts";
+import { headline } from "../../core/text.ts";
+import type { EventBody } from "../../protocol/events.ts";
+
+/** Writes that fall within this time share one statement. */
+const BATCH_MS = 25;
+const MAX_PIECE_LENGTH = 16_384;
+const STEP_LENGTH = 120;
+
+type Batch = Required<Pick<Appendix, "events" | "transcript">> & Pick<Appendix, "step">;
+
+/** Stores a job's events and transcript in order, as they happen, without making the agent wait for the disk. */
+export class Journal {
+  private batch: Batch = { events: [], transcript: [] };
+  private timer: NodeJS.Timeout | undefined;
+  private written: Promise<void> = Promise.resolve();
+  private broken = false;
+
+  constructor(
+    private readonly db: Database,
+    private readonly taskId: string,
+    private readonly writer: { ticket: Ticket; attempt: Appendix["attempt"] },
+    private readonly onBroken: (error?: unknown) => void,
+  ) {}
+
+  event(event: EventBody): void {
+    const { events } = this.pending();
+    const last = events.at(-1);
+    if (last && continues(last, event)) last.text += (event as typeof last).text;
+    else events.push(event);
+  }
+
+  notice(level: "info" | "warning", text: string): void {
+    this.event({ type: "notice", level, text });
+  }
+
+  /** Says, in the task list, what the task is doing now. */
+  step(text: string): void {
+    this.pending().step = headline(text, STEP_LENGTH);
+  }
+
+  transcript(position: number, message: unknown): void {
+    this.pending().transcript.push({ position, json: JSON.stringify(message) });
+  }
+
+  /** Waits for the writes that have begun. A producer that does so now and then cannot outrun the database. */
+  keepPace(): Promise<void> {
+    return this.written;
+  }
+
+  flush(): Promise<void> {
+    if (!this.timer) return this.written;
+    const { batch } = this;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.batch = { events: [], transcript: [] };
+    this.written = this.written.then(() => this.write(batch));
+    return this.written;
+  }
+
+  private pending(): Batch {
+    this.timer ??= setTimeout(() => this.flush(), BATCH_MS);
+    return this.batch;
+  }
+
+  /** After one failed write there are no more, so that the transcript has no hole. */
+  private async write(batch: Batch): Promise<void> {
+    if (this.broken) return;
+    try {
+      this.broken = !(await appendEvents(this.db, this.taskId, { ...batch, ...this.writer }));
+      if (this.broken) this.onBroken();
+    } catch (error) {
+      this.broken = true;
+      this.onBroken(error);
+    }
+  }
+}
+
+function continues(last: EventBody, next: EventBody): last is Extract<EventBody, { type: "text" | "log" }> {
+  if (last.type === "text") return next.type === "text" && last.text.length < MAX_PIECE_LENGTH;
+  return (
+    last.type === "log" && next.type === "log" && last.source === next.source && last.text.length < MAX_PIECE_LENGTH
+  );
+}

@@ -1,0 +1,181 @@
+import { once } from "node:events";
+import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } from "node:http2";
+import { Duplex, Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { z } from "zod";
+import { MINUTE_MS, withDeadline } from "../../core/deadline.ts";
+import { Failure, messageOf } from "../../core/failure.ts";
+import {
+  CallMessage,
+  type Calls,
+  Capture,
+  CHANNEL_WINDOW_BYTES,
+  LOG_EDGE_BYTES,
+  MAX_MESSAGE_CHARACTERS,
+  ScriptEnd,
+  type StreamName,
+} from "../../protocol/channel.ts";
+import { readJsonLines } from "../../protocol/json-lines.ts";
+import { stdoutOf } from "./frames.ts";
+
+const CALL_DEADLINE_MS = 10 * MINUTE_MS;
+const MAX_OUTPUT_CHARACTERS = 2 * LOG_EDGE_BYTES + 1000;
+
+const ANSWERS: { [Name in keyof Calls]: z.ZodType<ReturnType<Calls[Name]>> } = {
+  clone: Capture.pick({ warnings: true }),
+  run: ScriptEnd,
+  capture: Capture,
+  seal: z.null(),
+  checkout: z.null(),
+  baseline: z.null(),
+  listen: z.null(),
+};
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  onOutput?(text: string): void;
+}
+
+/** The worker's end of a sandbox's stdin and stdout. All that comes out of it is checked and bounded. */
+export class Channel {
+  private readonly session: ClientHttp2Session;
+  private lastWords = "";
+
+  constructor(private readonly attached: Duplex) {
+    const stdout = stdoutOf(attached, (bytes) => {
+      this.lastWords = (this.lastWords + bytes.toString()).slice(-1000);
+    });
+    const socket = Duplex.from({ readable: Readable.from(stdout, { objectMode: false }), writable: attached });
+    this.session = connect("http://sandbox", {
+      createConnection: () => socket,
+      settings: { enablePush: false, initialWindowSize: CHANNEL_WINDOW_BYTES },
+      maxSessionMemory: 256,
+    });
+    // Each stream's own window bounds memory. A shared one would let a stalled download hold up the rest.
+    this.session.once("connect", () => this.session.destroyed || this.session.setLocalWindowSize(2 ** 30));
+    for (const part of [attached, socket, this.session])
+      part.on("error", () => this.close()).on("close", () => this.close());
+  }
+
+  call<Name extends keyof Calls>(
+    name: Name,
+    request: Parameters<Calls[Name]>[0],
+    options: CallOptions = {},
+  ): Promise<ReturnType<Calls[Name]>> {
+    // Scripts bring deadlines of their own.
+    return this.exchange(name, name === "run" ? Number.POSITIVE_INFINITY : CALL_DEADLINE_MS, options.signal, (stream) =>
+      this.answer(stream.end(JSON.stringify(request)), ANSWERS[name], options.onOutput),
+    );
+  }
+
+  async sendObjects(pack: AsyncIterable<Buffer>, signal: AbortSignal): Promise<void> {
+    await this.exchange("objects", CALL_DEADLINE_MS, signal, (stream) =>
+      Promise.all([this.answer(stream, z.null()), pipeline(pack, stream)]),
+    );
+  }
+
+  /** Hands a download to `read`, and cuts it off once it passes `maxBytes`. */
+  download<Value>(
+    source: "result" | "left-out" | { stdoutOf: string[] },
+    maxBytes: number,
+    read: (bytes: AsyncIterable<Buffer>) => Promise<Value>,
+  ): Promise<Value> {
+    const [name, request] =
+      typeof source === "string" ? [source] : (["stdout", JSON.stringify(source.stdoutOf)] as const);
+    return this.exchange(name, CALL_DEADLINE_MS, undefined, async (stream) => {
+      let total = 0;
+      async function* bounded(): AsyncGenerator<Buffer> {
+        for await (const chunk of stream.end(request ?? "") as AsyncIterable<Buffer>) {
+          total += chunk.length;
+          if (total > maxBytes) throw new DownloadTooLarge();
+          yield chunk;
+        }
+      }
+      return read(bounded()).catch((error: unknown) =>
+        Promise.reject(total > maxBytes ? new DownloadTooLarge() : error),
+      );
+    });
+  }
+
+  /** Waits until a command connects to the proxy port. Rejects once the sandbox is gone. */
+  async nextConnection(): Promise<Duplex> {
+    const stream = this.open("tunnel");
+    await Promise.race([once(stream, "response"), once(stream, "close").then(() => Promise.reject(this.lost()))]);
+    return stream;
+  }
+
+  /** Opens a stream for `talk`, and closes it after, which stops whatever the sandbox was doing for it. */
+  exchange<Value>(
+    name: keyof Calls | StreamName,
+    deadlineMs: number,
+    signal: AbortSignal | undefined,
+    talk: (stream: ClientHttp2Stream) => Promise<Value>,
+  ): Promise<Value> {
+    const stuck = (): Failure =>
+      new Failure("sandbox_stuck", `The sandbox did not finish "${name}" in time. Retry the task.`);
+    return withDeadline(signal, deadlineMs, stuck, async (limit) => {
+      const stream = this.open(name, limit);
+      try {
+        return await talk(stream);
+      } finally {
+        stream.close(constants.NGHTTP2_CANCEL);
+      }
+    });
+  }
+
+  /** Yields messages until the caller stops. The stream's ending first is a failure. */
+  async *messages<Message>(stream: ClientHttp2Stream, schema: z.ZodType<Message>): AsyncGenerator<Message, never> {
+    try {
+      const chunks = stream.iterator({ destroyOnReturn: false });
+      for await (const line of readJsonLines(chunks, MAX_MESSAGE_CHARACTERS)) yield schema.parse(line);
+    } catch (error) {
+      if (!stream.destroyed) throw brokeProtocol(messageOf(error));
+    }
+    throw this.lost();
+  }
+
+  close(): void {
+    this.session.destroy();
+    this.attached.destroy();
+  }
+
+  private open(name: string, signal?: AbortSignal): ClientHttp2Stream {
+    if (this.session.destroyed || this.session.closed) throw this.lost();
+    return this.session.request({ ":method": "POST", ":path": `/${name}` }, { signal }).on("error", () => {});
+  }
+
+  private async answer<Value>(
+    stream: ClientHttp2Stream,
+    schema: z.ZodType<Value>,
+    onOutput?: (text: string) => void,
+  ): Promise<Value> {
+    let characters = 0;
+    for await (const message of this.messages(stream, CallMessage)) {
+      if (message.type === "error")
+        throw new Failure("sandbox_error", `A step inside the sandbox failed: ${message.message}`);
+      if (message.type === "value") {
+        const parsed = schema.safeParse(message.value);
+        if (parsed.success) return parsed.data;
+        throw brokeProtocol(parsed.error.message);
+      }
+      characters += message.text.length || 1;
+      if (characters > MAX_OUTPUT_CHARACTERS) throw brokeProtocol("too much output");
+      onOutput?.(message.text);
+    }
+    throw this.lost();
+  }
+
+  private lost(): Failure {
+    const said = this.lastWords.trim() && ` It said: ${this.lastWords.trim()}`;
+    return new Failure(
+      "sandbox_lost",
+      `The container stopped unexpectedly, perhaps for want of memory. Retry the task.${said}`,
+    );
+  }
+}
+
+export class DownloadTooLarge extends Error {}
+
+export function brokeProtocol(how: string): Failure {
+  return new Failure("sandbox_protocol", `The sandbox sent something that it should not: ${how.slice(0, 300)}`);
+}

@@ -1,0 +1,69 @@
+import { MINUTE_MS, withDeadline } from "../../core/deadline.ts";
+import { Failure } from "../../core/failure.ts";
+import type { Script } from "../../protocol/channel.ts";
+import type { Channel } from "./channel.ts";
+
+const QUOTED_LOG_LENGTH = 1500;
+
+export interface ScriptOptions {
+  minutes: number;
+  signal: AbortSignal;
+  onOutput(text: string): void;
+}
+
+export interface ScriptRun {
+  /** Null if it ran out of time. */
+  exitCode: number | null;
+  log: string;
+}
+
+class OutOfTime extends Error {}
+
+export async function runScript(
+  channel: Channel,
+  script: Script,
+  { minutes, signal, onOutput }: ScriptOptions,
+): Promise<ScriptRun> {
+  let log = "";
+  const record = (text: string): void => {
+    log += text;
+    onOutput(text);
+  };
+  onOutput(script.commands.map((command) => `$ ${command}\n`).join(""));
+  try {
+    const run = (limit: AbortSignal) => channel.call("run", script, { signal: limit, onOutput: record });
+    const { exitCode } = await withDeadline(signal, minutes * MINUTE_MS, () => new OutOfTime(), run);
+    return { exitCode, log };
+  } catch (error) {
+    if (error instanceof OutOfTime) return { exitCode: null, log };
+    throw error;
+  }
+}
+
+/** One of the commands that make a sandbox ready did not succeed. */
+export class ScriptFailure extends Failure {
+  constructor(
+    readonly setting: string,
+    readonly run: ScriptRun,
+    minutes: number,
+  ) {
+    const how = run.exitCode === null ? `took longer than ${minutes} minutes` : `failed with exit code ${run.exitCode}`;
+    const log = run.log.trim().slice(-QUOTED_LOG_LENGTH);
+    super(
+      `${setting}_failed`,
+      `The ${setting} command ${how}. Set or mend ${setting} in .drydock.yml, then retry.${log && `\n${log}`}`,
+    );
+  }
+}
+
+/** Runs `setup`, `refresh` or `start`. What it exports holds for everything after it. */
+export async function runRequired(
+  channel: Channel,
+  setting: string,
+  commands: string[],
+  options: ScriptOptions,
+): Promise<void> {
+  if (!commands.length) return;
+  const run = await runScript(channel, { commands, keepExports: true }, options);
+  if (run.exitCode !== 0) throw new ScriptFailure(setting, run, options.minutes);
+}
