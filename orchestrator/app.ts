@@ -1,0 +1,74 @@
+import cookie from "@fastify/cookie";
+import helmet from "@fastify/helmet";
+import swagger from "@fastify/swagger";
+import websocket from "@fastify/websocket";
+import fastify, { type FastifyBaseLogger, type FastifyInstance } from "fastify";
+import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
+import type { Core } from "../core/core.ts";
+import { version } from "../core/package.ts";
+import { guard } from "./access/guard.ts";
+import { Identity } from "./access/identity.ts";
+import { sendError } from "./errors.ts";
+import { connectionRoutes } from "./routes/connections.ts";
+import { dashboardRoutes } from "./routes/dashboard.ts";
+import { downloadRoutes } from "./routes/downloads.ts";
+import { environmentRoutes } from "./routes/environments.ts";
+import { eventStreamRoute } from "./routes/event-stream.ts";
+import { liveRoute } from "./routes/live.ts";
+import { mcpRoutes } from "./routes/mcp.ts";
+import { monitoringRoutes, type Probes } from "./routes/monitoring.ts";
+import { sessionRoutes } from "./routes/session.ts";
+import { taskRoutes } from "./routes/tasks.ts";
+
+const CONTENT_SECURITY_POLICY = {
+  useDefaults: false,
+  directives: {
+    defaultSrc: ["'self'"],
+    styleSrc: ["'self'", "'unsafe-inline'"],
+    imgSrc: ["'self'", "data:"],
+    baseUri: ["'none'"],
+    frameAncestors: ["'none'"],
+  },
+};
+
+export async function createApp(core: Core, adminToken: string, probes: Probes): Promise<FastifyInstance> {
+  const app = fastify({ loggerInstance: core.log as FastifyBaseLogger, forceCloseConnections: true });
+  app.setValidatorCompiler(validatorCompiler).setSerializerCompiler(serializerCompiler).setErrorHandler(sendError);
+  // Many clients send a JSON content type with every call, also with those that have no body.
+  const parseJson = app.getDefaultJsonParser("error", "error");
+  app.addContentTypeParser("application/json", { parseAs: "string" }, (request, body: string, done) =>
+    body ? parseJson(request, body, done) : done(null),
+  );
+
+  await app.register(helmet, {
+    contentSecurityPolicy: CONTENT_SECURITY_POLICY,
+    hsts: false,
+    referrerPolicy: { policy: "same-origin" },
+  });
+  await app.register(cookie);
+  await app.register(websocket, { options: { maxPayload: 1024 } });
+  await app.register(swagger, {
+    transform: jsonSchemaTransform,
+    openapi: {
+      openapi: "3.1.0",
+      info: { title: "Drydock", version },
+      components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+      security: [{ token: [] }],
+    },
+  });
+
+  const identity = await Identity.open(core.db, adminToken);
+  guard(app, core.config, identity);
+  sessionRoutes(app, identity);
+  taskRoutes(app, core);
+  downloadRoutes(app, core);
+  eventStreamRoute(app, core);
+  liveRoute(app, core);
+  connectionRoutes(app, core);
+  environmentRoutes(app, core);
+  mcpRoutes(app, core);
+  monitoringRoutes(app, core, probes);
+  app.get("/api/v1/openapi.json", { schema: { summary: "This document." } }, async () => app.swagger());
+  await dashboardRoutes(app);
+  return app;
+}
