@@ -1,0 +1,87 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import axe from "axe-core";
+import { chromium, type Locator, type Page } from "playwright-core";
+import { expect, onTestFinished } from "vitest";
+import type { Drydock } from "../support/drydock.ts";
+
+const FLAGS = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-quic",
+  "--no-first-run",
+];
+const OUTPUT = join(import.meta.dirname, "../output");
+const DESKTOP = { width: 1280, height: 800 };
+const PHONE = { width: 390, height: 780 };
+
+export type Browser = Awaited<ReturnType<typeof startBrowser>>;
+
+export async function startBrowser() {
+  const executablePath = execFileSync("sh", ["-c", "command -v chromium || command -v chromium-browser"], {
+    encoding: "utf8",
+  }).trim();
+  const browser = await chromium.launch({ executablePath, args: FLAGS });
+
+  /** A tab in a fresh profile. The test fails if a page throws, breaks its security policy or calls another host. */
+  async function open(url: string): Promise<Page> {
+    const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
+    context.setDefaultTimeout(60_000);
+    const faults: string[] = [];
+    context.on("weberror", (error) => faults.push(String(error.error().stack)));
+    context.on("request", (request) => {
+      if (new URL(request.url()).origin !== new URL(url).origin) faults.push(`Requested ${request.url()}`);
+    });
+    await context.exposeFunction("reportFault", (fault: string) => faults.push(fault));
+    await context.addInitScript(
+      `addEventListener("securitypolicyviolation", (event) => reportFault("Blocked " + event.blockedURI))`,
+    );
+
+    const page = await context.newPage();
+    onTestFinished(async ({ task }) => {
+      if (task.result?.state === "fail") await page.screenshot({ path: join(OUTPUT, `failed - ${task.name}.png`) });
+      await context.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(url);
+    return page;
+  }
+
+  return {
+    open,
+    signIn: ({ url, token }: Drydock, path = "/") => open(`${url}${path}#token=${token}`),
+    close: () => browser.close(),
+  };
+}
+
+export const button = (scope: Page | Locator, name: string | RegExp) =>
+  scope.getByRole("button", { name, exact: true });
+export const link = (scope: Page | Locator, name: string | RegExp) => scope.getByRole("link", { name, exact: true });
+export const field = (scope: Page | Locator, label: string) => scope.getByLabel(label, { exact: true });
+
+/** Waits until each of `texts` is shown inside `scope`. */
+export async function see(scope: Page | Locator, ...texts: (string | RegExp)[]): Promise<void> {
+  for (const text of texts) await scope.getByText(text).first().waitFor();
+}
+
+/** Checks a screen for accessibility in both themes and for overflow on a phone, and saves a picture of each. */
+export async function inspect(page: Page, name: string): Promise<void> {
+  await page.evaluate(axe.source);
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.screenshot({ path: join(OUTPUT, `${name}-${colorScheme}.png`) });
+    const violations = await page.evaluate<axe.Result[]>(
+      `axe.run({ resultTypes: ["violations"], preload: false }).then((results) => results.violations)`,
+    );
+    const serious = violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
+    expect.soft(serious, `${name}, ${colorScheme}`).toEqual([]);
+  }
+
+  await page.setViewportSize(PHONE);
+  await page.screenshot({ path: join(OUTPUT, `${name}-phone.png`) });
+  expect.soft(await page.evaluate("document.documentElement.scrollWidth"), name).toBeLessThanOrEqual(PHONE.width);
+  await page.setViewportSize(DESKTOP);
+}

@@ -1,0 +1,137 @@
+import { readFile } from "node:fs/promises";
+import { expect, test } from "vitest";
+import { shell, textOf, tool } from "../support/model.ts";
+import { button, field, inspect, link, see } from "./browser.ts";
+import { gate, useProject } from "./project.ts";
+
+const { project, watch } = useProject();
+
+test("a task is watched as it works, then its diff and its tests are read", async () => {
+  const { turn, release } = gate("## Summary\n\n- `greet` now uses a **template**\n- [x] the notes moved");
+  project.model.script("Modernise the greeting", [
+    ["First, the tests as they are.", shell("sh check.sh")],
+    tool("edit", { path: "greet.js", old_text: '"Hello, " + name', new_text: `\`Hello, \${name}!\`` }),
+    tool("read", { file: 7 }),
+    shell(String.raw`mv notes.md tips.md; printf '\0\1\2' > logo.bin; seq 2000 > numbers.txt`),
+    turn,
+  ]);
+  const { id, page, phase } = await watch("Modernise the greeting");
+  const transcript = page.getByRole("region", { name: "Transcript" });
+
+  await button(page, /Run mv notes/).waitFor();
+  await see(transcript.getByRole("insertion"), "`Hello, ");
+  await button(page, "Set-up log").click();
+  await see(transcript, "installing the tools");
+  await button(page, /Run sh check/).click();
+  await see(transcript.locator("[data-fg=green]"), "ok");
+  await button(page, /read Failed/).click();
+  await see(transcript, '"file": 7');
+  await inspect(page, "running");
+
+  release();
+  await see(phase, "Completed");
+  await transcript.getByRole("heading", { name: "Summary" }).waitFor();
+  const { result } = await project.drydock.task(id);
+  expect(await link(page, "View pull request").getAttribute("href")).toBe(result?.pullRequestUrl);
+
+  await link(page, /Changes/).click();
+  const file = (name: string) => page.getByRole("article", { name });
+  await see(file("greet.js").locator(".diff-code-insert"), "name");
+  await see(file("logo.bin"), "Binary file");
+  await see(file("tips.md"), "notes.md →", "No lines changed");
+  await see(file("numbers.txt"), "Large diff");
+  await inspect(page, "changes");
+  await button(page, /numbers\.txt/).click();
+  await button(page, "Show more").click();
+  await see(file("numbers.txt"), "800 lines to go");
+
+  const [download] = await Promise.all([page.waitForEvent("download"), link(page, "Download patch").click()]);
+  expect(await readFile(await download.path())).toEqual(await project.drydock.diff(id));
+
+  await link(page, "Tests").click();
+  await see(page, "Drydock ran the tests", "exited with code 0", "the greeting is polite");
+  await inspect(page, "tests");
+});
+
+test("failing tests are shown as such, and a follow-up mends them", async () => {
+  project.model.script("Break it", [shell("touch broken; echo one > kept.txt"), "All tests pass."]);
+  project.model.script("Mend it", [shell("rm broken"), "Mended."]);
+  const { page, phase } = await watch("Break it");
+  await see(phase, "Completed");
+  await link(page, "Tests").click();
+  await see(page, "Tests failed.", "exited with code 3", "the greeting is broken");
+
+  await field(page, "Message").fill("Mend it");
+  await page.reload();
+  await button(page, "Follow up").click();
+  await see(page, "Mended.");
+  await see(page.locator("main > header"), "Tests passed");
+  expect(await field(page, "Message").inputValue()).toBe("");
+});
+
+test("a running task is steered", async () => {
+  const { turn, release } = gate(shell("true"));
+  project.model.script("Think it over", [["Thinking.", shell("true")], turn]);
+  project.model.script("Be brief", ["Brief."]);
+  const { page } = await watch("Think it over");
+  await see(page, "Thinking.");
+  await field(page, "Message").fill("Be brief");
+  await button(page, "Send").click();
+  await see(page.getByRole("region", { name: "Transcript" }), "Be brief");
+  release();
+  await see(page, /^Brief\.$/);
+  expect(project.model.requests.at(-1)?.messages.map(textOf).join()).toContain("Think it over");
+});
+
+test("with eight tabs open a task is cancelled, then retried", async () => {
+  project.model.script("Take your time", [shell("sleep 600")]);
+  const { page, phase } = await watch("Take your time");
+  await button(page, /Run sleep 600/).waitFor();
+  for (let tabs = 1; tabs < 8; tabs++) {
+    const tab = await page.context().newPage();
+    await Promise.all([tab.waitForEvent("websocket"), tab.goto(page.url())]);
+  }
+
+  await page.bringToFront();
+  await button(page, "Cancel").click();
+  await see(phase, "Cancelled");
+
+  project.model.script("Take your time", ["Quicker this time."]);
+  await button(page, "Retry").click();
+  await see(page, "Quicker this time.");
+  await see(phase, "Completed");
+});
+
+test("each attempt has a transcript of its own", async () => {
+  const answers = ["Tabs, of course.", "Spaces, of course."];
+  project.model.script("Tabs or spaces?", [() => answers.pop() ?? ""]);
+  const { page, phase } = await watch("Tabs or spaces?", { attempts: 2 });
+  await see(phase, "Completed");
+
+  const answer = page.getByText("of course");
+  const first = await answer.innerText();
+  await button(page, "Attempt 2").click();
+  await see(page, first.startsWith("Tabs") ? "Spaces, of course." : "Tabs, of course.");
+  expect(await answer.count()).toBe(1);
+  await inspect(page, "attempts");
+});
+
+test("markup from a prompt, the model, a command or a file stays text", async () => {
+  const markup = "<img src=x onerror=alert(1)>";
+  project.model.script(markup, [
+    tool("write", { path: `${markup}.html`, content: "<script>alert(2)</script>\n" }),
+    shell("cat ./*.html"),
+    `${markup}\n\n![a chart](${project.model.url}/chart.png) ![own](/icon.svg) [press here](javascript:alert(3))`,
+  ]);
+  const { page, phase } = await watch(markup);
+  const live = page.locator("main :is(img, script, [href^='javascript'])");
+  await see(phase, "Completed");
+  await button(page, /Run cat/).click();
+  await see(page.locator(".terminal"), "<script>alert(2)</script>");
+  await see(page.locator(".markdown"), markup, "[image: a chart]", "press here");
+  expect(await live.count()).toBe(0);
+
+  await link(page, /Changes/).click();
+  await see(page.getByRole("article"), `${markup}.html`, "<script>alert(2)</script>");
+  expect(await live.count()).toBe(0);
+});
