@@ -1,5 +1,5 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import type { Task, TaskWithPrompt } from "../../protocol/task.ts";
+import { hasEnded, type Proof, type Task, type TaskWithPrompt } from "../../protocol/task.ts";
 import { client } from "./client.ts";
 import { newer, useChange, useChanges } from "./live.ts";
 
@@ -44,4 +44,10 @@ export function useTask(id: string): { task: TaskWithPrompt | undefined; error: 
 /** In a demo, a recording plays the model's part. */
 export function isRecording(task: Task): boolean {
   return task.model?.startsWith("replay/") ?? false;
+}
+
+/** A result is stored as untested before its tests run, which is not yet worth showing. */
+export function proofOf({ status, result }: Task): Proof | undefined {
+  if (!result?.commit) return undefined;
+  return result.proof.verdict === "untested" && !hasEnded(status) ? undefined : result.proof;
 }

@@ -2,12 +2,13 @@ import { GitPullRequest } from "lucide-react";
 import { memo } from "react";
 import { Link } from "wouter";
 import { hasEnded, type Task } from "../../protocol/task.ts";
-import { isRecording } from "../api/tasks.ts";
+import { isRecording, proofOf } from "../api/tasks.ts";
 import { Elapsed, LineCounts, Phase, VerdictBadge } from "../ui/facts.tsx";
 import { repositoryName } from "../ui/format.ts";
 
 export const TaskRow = memo(function TaskRow({ task }: { task: Task }) {
   const { result } = task;
+  const proof = proofOf(task);
   const detail = describe(task);
   return (
     <article className="task-row" aria-label={task.title}>
@@ -30,7 +31,7 @@ export const TaskRow = memo(function TaskRow({ task }: { task: Task }) {
       </div>
       <div className="task-row-facts">
         <span>{result?.commit && <LineCounts {...result.diff} />}</span>
-        <span>{result?.commit && <VerdictBadge verdict={result.proof.verdict} />}</span>
+        <span>{proof && <VerdictBadge verdict={proof.verdict} />}</span>
         <span>{result?.pullRequestUrl && <PullRequestLink url={result.pullRequestUrl} />}</span>
         <Elapsed task={task} />
       </div>

@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
-import { Bot, FolderGit2, GitBranch, GitPullRequest, Pencil, RotateCcw, Square } from "lucide-react";
+import { Bot, CircleStop, FolderGit2, GitBranch, GitPullRequest, Pencil, RotateCcw } from "lucide-react";
 import { Link } from "wouter";
 import { hasEnded, type Task, type TaskWithPrompt } from "../../protocol/task.ts";
 import { client } from "../api/client.ts";
 import { noteChange } from "../api/live.ts";
-import { isRecording } from "../api/tasks.ts";
+import { isRecording, proofOf } from "../api/tasks.ts";
 import { useDraft } from "../home/draft.ts";
 import { Callout, Problem } from "../ui/Callout.tsx";
 import { Elapsed, LineCounts, Phase, VerdictBadge } from "../ui/facts.tsx";
@@ -22,7 +22,7 @@ export function TaskHeader({ task }: { task: TaskWithPrompt }) {
   const unfinished = task.status === "failed" || task.status === "cancelled";
   const [name, label, Icon] = hasEnded(task.status)
     ? (["retryTask", "Retry", RotateCcw] as const)
-    : (["cancelTask", "Cancel", Square] as const);
+    : (["cancelTask", "Cancel", CircleStop] as const);
 
   return (
     <header className="task-header stack">
@@ -35,7 +35,13 @@ export function TaskHeader({ task }: { task: TaskWithPrompt }) {
               Edit as new task
             </Link>
           )}
-          <button type="button" className="button" disabled={action.isPending} onClick={() => action.mutate(name)}>
+          <button
+            type="button"
+            className="button"
+            disabled={action.isPending}
+            // The second half of a double click on Cancel may land on Retry.
+            onClick={({ detail: clicks }) => clicks < 2 && action.mutate(name)}
+          >
             <Icon />
             {label}
           </button>
@@ -63,13 +69,14 @@ export function TaskHeader({ task }: { task: TaskWithPrompt }) {
 
 function Facts({ task }: { task: Task }) {
   const { result } = task;
+  const proof = proofOf(task);
   return (
     <div className="task-facts">
       <span role="status" className="fact">
         <Phase status={task.status} />
       </span>
       <Elapsed task={task} />
-      {result?.commit && <VerdictBadge verdict={result.proof.verdict} />}
+      {proof && <VerdictBadge verdict={proof.verdict} />}
       {result?.commit && <LineCounts {...result.diff} />}
       {result && result.leftOut.length > 0 && (
         <Link href={`/tasks/${task.id}/changes`} className="badge" data-tone="warning">

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { hasEnded, type Proof, type Task, type Verdict } from "../../../protocol/task.ts";
 import { client } from "../../api/client.ts";
+import { proofOf } from "../../api/tasks.ts";
 import { Callout, Problem, type Tone } from "../../ui/Callout.tsx";
 import { VERDICTS } from "../../ui/facts.tsx";
 import { DownloadLink } from "../DownloadLink.tsx";
@@ -10,7 +11,7 @@ const MEANINGS: Record<Verdict, string> = {
   passed: "Drydock ran the tests on the result itself, in a fresh container with no network.",
   no_worse: "Some tests fail, but each of them also fails without this change.",
   failed: "The test command fails on the result, in a fresh container with no network.",
-  untested: "No test command ran to its end on this result.",
+  untested: "Drydock has no test result for this change.",
 };
 
 /** What needs attention comes first. */
@@ -25,15 +26,17 @@ const LISTS = [
 
 export function TestResult({ task }: { task: Task }) {
   const { result } = task;
-  if (!result?.commit) {
+  const proof = proofOf(task);
+  if (!result?.commit || !proof) {
     return (
       <p className="empty">
-        {hasEnded(task.status) ? "There were no changes to test." : "Drydock runs the tests once the agent is done."}
+        {hasEnded(task.status)
+          ? "There were no changes to test."
+          : "The verdict appears here once Drydock has run the tests."}
       </p>
     );
   }
 
-  const { proof } = result;
   const { label, tone } = VERDICTS[proof.verdict];
   return (
     <div className="test-result panel-inset stack">

@@ -1,33 +1,44 @@
-import { type UIEvent, useCallback, useRef, useState } from "react";
+import { type UIEvent, useCallback, useEffect, useRef, useState } from "react";
 
 const NEAR_END_PX = 24;
 
+function isAtEnd({ scrollHeight, scrollTop, clientHeight }: HTMLElement): boolean {
+  return scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
+}
+
 /** Keeps a scroller at its end as it grows, until the reader scrolls up or opens something. */
 export function useFollow() {
-  const scroller = useRef<HTMLElement>(null);
-  const following = useRef(true);
-  const lastTop = useRef(0);
+  const [scroller, setScroller] = useState<HTMLElement | Window | null>(null);
   const [away, setAway] = useState(false);
+  const following = useRef(true);
+  const last = useRef({ top: 0, height: 0 });
 
-  const isAtEnd = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement) =>
-    scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
+  const note = useCallback((element: HTMLElement) => {
+    last.current = { top: element.scrollTop, height: element.scrollHeight };
+    following.current ||= isAtEnd(element);
+    setAway(!following.current);
+  }, []);
 
-  // The list reports a new height just before it draws it.
-  function onGrow() {
+  const keepUp = useCallback(() => {
+    // The list reports a new height just before it draws it.
     requestAnimationFrame(() => {
-      const element = scroller.current;
-      if (!element) return;
-      if (following.current) element.scrollTop = element.scrollHeight;
-      following.current ||= isAtEnd(element);
-      setAway(!following.current);
+      if (!(scroller instanceof HTMLElement)) return;
+      if (following.current) scroller.scrollTop = scroller.scrollHeight;
+      note(scroller);
     });
-  }
+  }, [scroller, note]);
+
+  useEffect(() => {
+    if (!(scroller instanceof HTMLElement)) return;
+    const observer = new ResizeObserver(keepUp);
+    observer.observe(scroller);
+    return () => observer.disconnect();
+  }, [scroller, keepUp]);
 
   function onScroll({ currentTarget: element }: UIEvent<HTMLElement>) {
-    if (isAtEnd(element)) following.current = true;
-    else if (element.scrollTop < lastTop.current) following.current = false;
-    lastTop.current = element.scrollTop;
-    setAway(!following.current);
+    // Content that shrinks also moves the position up, and that is not the reader's doing.
+    if (element.scrollTop < last.current.top && element.scrollHeight === last.current.height) following.current = false;
+    note(element);
   }
 
   return {
@@ -37,14 +48,8 @@ export function useFollow() {
     },
     resume: () => {
       following.current = true;
-      onGrow();
+      keepUp();
     },
-    listProps: {
-      scrollerRef: useCallback((element: HTMLElement | Window | null) => {
-        scroller.current = element instanceof HTMLElement ? element : null;
-      }, []),
-      totalListHeightChanged: onGrow,
-      onScroll,
-    },
+    listProps: { scrollerRef: setScroller, totalListHeightChanged: keepUp, onScroll },
   };
 }

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import type { TaskEvent } from "../../protocol/events.ts";
-import { button, see } from "./browser.ts";
+import { shell } from "../support/model.ts";
+import { button, link, see } from "./browser.ts";
 import { useProject } from "./project.ts";
 
-const { project } = useProject();
+const { project, watch } = useProject();
 
 test("a very long transcript is held in part, drawn in part, and never fetched twice", async () => {
   const { browser, drydock, repo } = project;
@@ -39,11 +40,50 @@ test("a very long transcript is held in part, drawn in part, and never fetched t
   await see(transcript, "Step 500510.");
   expect(sent).toEqual(Array.from({ length: 10 }, (_, index) => 500_501 + index));
 
-  await transcript.evaluate((scroller) => scroller.scrollTo(0, 0));
+  await transcript.press("Home");
   await see(transcript, "Step 497001.");
   await button(page, "Show earlier steps").click();
   await see(transcript, "Step 496001.");
 
   await button(page, "Jump to latest").click();
   await see(transcript, "Step 500510.");
+});
+
+test("of ten thousand changed files and a 5 MB lock file, only what is in view is loaded", async () => {
+  const generate = "seq 750000 > a.lock; mkdir made; for n in $(seq -w 10000); do echo $n > made/$n; done";
+  project.model.script("Generate", [shell(generate)]);
+  const { page, phase } = await watch("Generate");
+  let patches = 0;
+  page.on("request", (request) => {
+    if (request.url().includes("/diff")) patches++;
+  });
+  await see(phase, "Completed");
+
+  await link(page, /Changes/).click();
+  await see(page, "10,001 files changed");
+  await see(page.getByRole("article", { name: "made/00001" }).getByRole("table"), "00001");
+  await button(page, /a\.lock/).click();
+  await see(page, "Too large to show.");
+  expect(patches).toBeLessThan(50);
+
+  // The first page holds a hundred files.
+  await expect
+    .poll(async () => {
+      await page.getByRole("region", { name: "Changes" }).press("End");
+      return page.getByRole("article").last().getAttribute("aria-label");
+    })
+    .toMatch(/made\/00[1-9]/);
+});
+
+test("older tasks load as the list is scrolled", async () => {
+  const { browser, drydock, repo } = project;
+  for (let number = 1; number <= 55; number++) await drydock.submit(repo, `Chore ${number}.`, { base: "none" });
+  const page = await browser.signIn(drydock);
+  await see(page, "Chore 55.");
+  await expect
+    .poll(async () => {
+      await page.keyboard.press("End");
+      return page.getByRole("article", { name: "Chore 1." }).count();
+    })
+    .toBe(1);
 });
