@@ -2,13 +2,18 @@ import { MINUTE_MS, withDeadline } from "../../core/deadline.ts";
 import { Failure } from "../../core/failure.ts";
 import type { Script } from "../../protocol/channel.ts";
 import type { Channel } from "./channel.ts";
+import { wantsNetwork } from "./offline.ts";
 
 const QUOTED_LOG_LENGTH = 1500;
 
-export interface ScriptOptions {
-  minutes: number;
+/** Who can stop the commands, and who gets their output. */
+export interface Watcher {
   signal: AbortSignal;
   onOutput(text: string): void;
+}
+
+export interface ScriptOptions extends Watcher {
+  minutes: number;
 }
 
 export interface ScriptRun {
@@ -42,6 +47,9 @@ export async function runScript(
 
 /** One of the commands that make a sandbox ready did not succeed. */
 export class ScriptFailure extends Failure {
+  /** Set where the environment is to blame, and not the commit. It says what to do. */
+  environmentFault: string | undefined;
+
   constructor(
     readonly setting: string,
     readonly run: ScriptRun,
@@ -53,6 +61,8 @@ export class ScriptFailure extends Failure {
       `${setting}_failed`,
       `The ${setting} command ${how}. Set or mend ${setting} in .drydock.yml, then retry.${log && `\n${log}`}`,
     );
+    const line = setting !== "setup" && wantsNetwork(run.log);
+    if (line) this.environmentFault = `The ${setting} command needs the network, which only setup has: ${line}`;
   }
 }
 
