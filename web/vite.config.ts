@@ -1,9 +1,25 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vite";
+import { defineConfig, type Plugin } from "vite";
+
+/** Writes compressed copies for the server to send. Over plain HTTP, browsers accept only gzip. */
+const precompress: Plugin = {
+  name: "precompress",
+  async writeBundle({ dir = "" }, bundle) {
+    for (const name of Object.keys(bundle).filter((file) => /\.(js|css)$/.test(file))) {
+      const path = join(dir, name);
+      const bytes = await readFile(path);
+      await writeFile(`${path}.gz`, gzipSync(bytes, { level: 9 }));
+      await writeFile(`${path}.br`, brotliCompressSync(bytes));
+    }
+  },
+};
 
 export default defineConfig({
   root: import.meta.dirname,
-  plugins: [react()],
+  plugins: [react(), precompress],
   build: {
     outDir: "../dist/web",
     emptyOutDir: true,

@@ -9,9 +9,10 @@ import {
   type LucideIcon,
   Package,
   RotateCcw,
+  ShieldBan,
   TriangleAlert,
 } from "lucide-react";
-import type { ReactNode } from "react";
+import type { ReactElement, ReactNode } from "react";
 import type { Status } from "../../../protocol/task.ts";
 import type { Tone } from "../../ui/Callout.tsx";
 import { LineCounts, VERDICTS } from "../../ui/facts.tsx";
@@ -24,7 +25,7 @@ import { ToolCall } from "./ToolCall.tsx";
 
 const LOGS = { setup: { icon: Package, label: "Set-up log" }, test: { icon: FlaskConical, label: "Test log" } };
 
-export function EntryRow({ entry, isLive, fold }: { entry: Entry; isLive: boolean; fold: FoldState }) {
+export function EntryRow({ entry, isLive, fold }: { entry: Entry; isLive: boolean; fold: FoldState }): ReactElement {
   switch (entry.type) {
     case "message":
       return <p className="card prompt">{entry.text}</p>;
@@ -45,6 +46,12 @@ export function EntryRow({ entry, isLive, fold }: { entry: Entry; isLive: boolea
         </Note>
       ) : (
         <Note icon={Info}>{entry.text}</Note>
+      );
+    case "refused_host":
+      return (
+        <Note icon={ShieldBan} tone="warning">
+          Refused a connection to <code>{entry.host}</code>. {entry.reason}
+        </Note>
       );
     case "model_retry":
       return (
