@@ -36,6 +36,10 @@ export function taskHelpers(client: Client, report: () => string) {
   const ended = (id: string, timeoutMs?: number) => until(id, ({ status }) => hasEnded(status), timeoutMs);
   const run = async (repo: RepoLike, prompt: string, extra?: Extra) => ended((await submit(repo, prompt, extra)).id);
 
+  const say = (id: string, prompt: string) => client.call("sendMessage", { params: { id }, body: { prompt } });
+  const cancel = (id: string) => client.call("cancelTask", { params: { id } });
+  const retry = (id: string) => client.call("retryTask", { params: { id } });
+
   async function events(id: string): Promise<TaskEvent[]> {
     const all: TaskEvent[] = [];
     for (;;) {
@@ -50,5 +54,5 @@ export function taskHelpers(client: Client, report: () => string) {
     return Buffer.from(await response.arrayBuffer());
   }
 
-  return { submit, task, until, ended, run, events, diff };
+  return { submit, task, until, ended, run, say, cancel, retry, events, diff };
 }

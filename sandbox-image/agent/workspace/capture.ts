@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Capture } from "../../../protocol/channel.ts";
 import { WORKSPACE } from "../process/user.ts";
 import { state } from "../state.ts";
-import { type Bytes, gitStream, readable } from "./git.ts";
+import { type Bytes, git, gitStream, readable } from "./git.ts";
 import { storedInLfs } from "./lfs.ts";
 import { applyChanges, type Change, listChanges, rebaseChanges, SUBMODULE_MODE, workingTree } from "./trees.ts";
 
@@ -13,6 +13,8 @@ let last = { tree: "", leftOut: [] as Change[] };
 
 /** Builds the result: the checked-out commit, plus what changed since the sandbox was ready. */
 export async function capture(): Promise<Capture> {
+  // An earlier capture left its files in the index, where ignoring them since would have no effect.
+  if (last.tree) await git(["read-tree", "--reset", state.readyTree]);
   // `undoSetup` leads from the ready tree back to the commit.
   const [working, undoSetup] = await Promise.all([workingTree(), listChanges(state.readyTree, state.commit)]);
   const changes = working === state.readyTree ? [] : await listChanges(state.readyTree, working);

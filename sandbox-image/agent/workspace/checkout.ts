@@ -71,6 +71,9 @@ async function openSubmodules(): Promise<number> {
 }
 
 export async function seal(): Promise<void> {
+  // A file that was committed against its `.gitattributes` differs from its blob, but git sees that only on reading it.
+  // Dropping the index's timestamps has it read now, and not in the agent's container, as if the agent had changed it.
+  await git(["read-tree", await gitId(["write-tree"])]);
   await baseline();
   saveState();
 }
@@ -89,12 +92,17 @@ export async function checkout({ commit }: { commit: string }): Promise<void> {
     listChanges(state.commit, commit),
     listChanges(state.commit, state.readyTree),
   ]);
-  const tree = await applyChanges((await rebaseChanges(changes, bySetup)).rebased, state.readyTree);
+  const { rebased } = await rebaseChanges(changes, bySetup);
+  const tree = await applyChanges(rebased, state.readyTree);
   // Unrefreshed, the index would take every file of a snapshot for changed, and all would be written anew.
   await git(["update-index", "-q", "--refresh"]);
   await git(["read-tree", "--reset", "-u", tree]);
+  // As in `seal`, the files just written lose their timestamps and are read back.
+  await setIndexEntries(rebased);
+  await openSubmodules();
+  await git(["add", "--update"]);
   state.commit = commit;
-  state.readyTree = (await openSubmodules()) ? await gitId(["write-tree"]) : tree;
+  state.readyTree = await gitId(["write-tree"]);
   await workspaceGit(["reset", "--quiet", "--no-refresh", commit]);
 }
 

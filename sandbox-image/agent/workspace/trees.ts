@@ -1,8 +1,11 @@
+import { runProgram } from "../process/user.ts";
 import { type Bytes, git, gitId, gitList, nulTerminated } from "./git.ts";
 import { mergeLines, parseHunks } from "./merge-lines.ts";
 
 export const SUBMODULE_MODE = "160000";
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+/** Git stops at a file that it may not read, and passes over such a folder with only a warning. */
+const MAKE_READABLE = "find . ( -type d ! -perm -500 -o -type f ! -perm -400 ) -exec chmod u+rX {} ;".split(" ");
 
 export interface Entry {
   mode: string;
@@ -43,10 +46,14 @@ export async function setIndexEntries(changes: Change[], scratchIndex = false): 
 
 /** The working files as a tree, without ignored ones. Repositories inside it count as plain folders. */
 export async function workingTree(): Promise<string> {
-  for (;;) {
-    const untracked = await gitList(["ls-files", "-z", "--others", "--exclude-standard"]);
-    const repositories = untracked.filter((path) => path.endsWith("/"));
+  // A process in the background may delete files under `find`, which is no reason to stop.
+  await runProgram(MAKE_READABLE).catch(() => {});
+  for (const opened = new Set<Bytes>(); ; ) {
+    // `--killed` adds the folders that stand where the index has a file.
+    const untracked = await gitList(["ls-files", "-z", "--others", "--killed", "--exclude-standard"]);
+    const repositories = untracked.filter((path) => path.endsWith("/") && !opened.has(path));
     if (!repositories.length) break;
+    for (const folder of repositories) opened.add(folder);
     // Git looks inside a folder once the index has an entry there. `add` then drops the entry again.
     await setIndexEntries(
       repositories.map((folder) => ({ path: `${folder}.drydock`, after: { mode: "100644", id: EMPTY_BLOB } })),
