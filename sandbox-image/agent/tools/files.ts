@@ -12,13 +12,18 @@ const lineCount = z.nullish(z.number().check(z.minimum(1), z.multipleOf(1)));
 
 /** Refuses pipes and devices, which might never end. */
 const READ_SCRIPT = `
-  if [ -f "$0" ]; then exec head -c ${MAX_FILE_BYTES + 1} < "$0"; fi
-  if [ -e "$0" ]; then echo "$0 is a folder or another thing that is no file. Use the shell to look at it." >&2
+  if [ -f "$0" ]; then exec head -c ${MAX_FILE_BYTES + 1} < "$0"
+  elif [ -e "$0" ]; then echo "$0 is a folder or another thing that is no file. Use the shell to look at it." >&2
+  elif [ "$1" = optional ]; then exit 0
   else echo "There is no file $0. Find the right path with search or the shell." >&2; fi
   exit 1`;
 
+function readStart(path: string, need: "optional" | "required"): Promise<Buffer> {
+  return runProgram(["sh", "-c", READ_SCRIPT, path, need]);
+}
+
 async function readFile(path: string): Promise<Buffer> {
-  const content = await runProgram(["sh", "-c", READ_SCRIPT, path]);
+  const content = await readStart(path, "required");
   if (content.length > MAX_FILE_BYTES) throw new Error(`${path} is too large for this tool. Use the shell.`);
   return content;
 }
@@ -54,8 +59,7 @@ export const write = defineTool({
   input: z.object({ path, content: z.string() }),
 
   async run({ path, content }) {
-    const existing = await readFile(path).catch(() => Buffer.alloc(0));
-    await writeAsUser(path, keepLineEnds(existing, content));
+    await writeAsUser(path, keepLineEnds(await readStart(path, "optional"), content));
     return `Wrote ${path}.`;
   },
 });
