@@ -19,6 +19,7 @@ export interface Request {
   tools?: LanguageModelV3FunctionTool[];
   signal: AbortSignal;
   idleSeconds: number;
+  totalSeconds?: number;
   onText?(text: string): void;
 }
 
@@ -33,15 +34,18 @@ export interface Reply {
 }
 
 const MAX_REPLY_CHARACTERS = 4_000_000;
+const USUAL_TOTAL_SECONDS = 30 * 60;
 
 /** Makes one streamed model call. Throws the signal's reason, or a `Failure`. */
 export async function requestReply(model: Model, request: Request): Promise<Reply> {
   const own = new AbortController();
-  const silence = new PassingFailure(
-    "model_silent",
-    `${model.connection.model} sent nothing for ${request.idleSeconds} s.`,
-  );
-  const idle = setTimeout(() => own.abort(silence), request.idleSeconds * 1000);
+  const giveUpAfter = (seconds: number, code: string, how: string): NodeJS.Timeout =>
+    setTimeout(
+      () => own.abort(new PassingFailure(code, `${model.connection.model} ${how} ${seconds} s.`)),
+      seconds * 1000,
+    );
+  const idle = giveUpAfter(request.idleSeconds, "model_silent", "sent nothing for");
+  const total = giveUpAfter(request.totalSeconds ?? USUAL_TOTAL_SECONDS, "model_slow", "did not finish its reply in");
   const cancel = (): void => own.abort(request.signal.reason);
   request.signal.addEventListener("abort", cancel);
   try {
@@ -64,6 +68,7 @@ export async function requestReply(model: Model, request: Request): Promise<Repl
     throw own.signal.aborted ? own.signal.reason : explainModelError(error, model.connection);
   } finally {
     clearTimeout(idle);
+    clearTimeout(total);
     request.signal.removeEventListener("abort", cancel);
   }
 }

@@ -41,11 +41,13 @@ export class Gateway {
   private async askWithRetries(request: Pick<Request, "messages" | "tools" | "signal">): Promise<Reply> {
     const { model: name } = this.model.connection;
     const onText = (text: string): void => this.journal.event({ type: "text", text });
-    for (let retries = 0, waitMs = 0; ; retries++) {
-      const pauseMs = Math.max(waitMs, (pausedUntil.get(name) ?? 0) - Date.now());
-      if (pauseMs > 0) {
+    let retryAt = 0;
+    const resumeAt = (): number => Math.max(retryAt, pausedUntil.get(name) ?? 0);
+    for (let retries = 0; ; retries++) {
+      // Another task may lengthen the pause while this one sleeps.
+      while (resumeAt() > Date.now()) {
         this.journal.step("Waiting to call the model again");
-        await sleep(pauseMs, undefined, { signal: request.signal });
+        await sleep(Math.max(0, resumeAt() - Date.now()), undefined, { signal: request.signal });
       }
       this.journal.step("Thinking");
       try {
@@ -58,10 +60,11 @@ export class Gateway {
             `${error.message} It was tried ${retries + 1} times. Check the model's server, then retry.`,
           );
         }
-        waitMs = Math.round(
+        const waitMs = Math.round(
           Math.min(error.retryAfterMs ?? FIRST_WAIT_MS * 2 ** retries * (1 + Math.random() / 2), MAX_WAIT_MS),
         );
-        if (error.code === "model_rate_limit") pausedUntil.set(name, Date.now() + waitMs);
+        retryAt = Date.now() + waitMs;
+        if (error.code === "model_rate_limit") pausedUntil.set(name, resumeAt());
         this.journal.event({ type: "model_retry", reason: error.message, waitMs });
       }
     }
