@@ -17,6 +17,7 @@ const STATUSES: Record<string, number> = {
 export function sendError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
   const send = (status: number, body: ApiError): FastifyReply =>
     reply.status(status).type("application/json").send(body);
+  if (error.code === "unauthorized") reply.header("www-authenticate", "Bearer");
   if (error instanceof Failure) return send(STATUSES[error.code] ?? 422, { code: error.code, message: error.message });
   if (error.validation) {
     // Drydock's own messages are sentences that name their field. The others need the field in front.

@@ -11,11 +11,16 @@ export type Transaction = Prisma.TransactionClient;
 
 const MIGRATIONS = packagePath("prisma", "migrations");
 const MIGRATIONS_TABLE = "drydock_migrations";
+const SESSION_OPTIONS = [
+  // Prisma writes times without a zone, so the session's must be UTC whatever the server's is.
+  "-c timezone=UTC",
+  // A worker that froze inside a transaction would keep its task's row locked, and so its task, for ever.
+  "-c idle_in_transaction_session_timeout=60s",
+].join(" ");
 
 export function connectDatabase(url: string): Database {
   return new PrismaClient({
-    // Prisma writes times without a zone, so the session's must be UTC whatever the server's is.
-    adapter: new PrismaPg({ connectionString: url, max: 16, idleTimeoutMillis: 0, options: "-c timezone=UTC" }),
+    adapter: new PrismaPg({ connectionString: url, max: 16, idleTimeoutMillis: 0, options: SESSION_OPTIONS }),
     transactionOptions: { maxWait: 30_000, timeout: 120_000 },
   });
 }

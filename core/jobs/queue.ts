@@ -1,5 +1,6 @@
 import { createPostgresBackend, type JobsOptions, Queue, Worker } from "bullmq";
 import { Redis } from "ioredis";
+import pLimit from "p-limit";
 import type { Row } from "../database/client.ts";
 import { Failure, messageOf } from "../failure.ts";
 import type { Log } from "../log.ts";
@@ -37,6 +38,8 @@ interface QueueOptions {
 /** Wakes workers, in order, through BullMQ on PostgreSQL or on Redis. */
 export class JobQueue {
   private readonly producers: Record<Row.JobKind, Producer>;
+  /** Sent side by side on a pool of connections, tickets could overtake each other. */
+  private readonly inOrder = pLimit(1);
 
   private constructor(
     private readonly backend: Backend,
@@ -65,7 +68,10 @@ export class JobQueue {
           // A job that was taken back has had its wait, so it goes to the front.
           opts: { jobId: `${id}-${lease}`, lifo: lease > 0, removeOnComplete: true, removeOnFail: true },
         }));
-      if (jobs.length) producer.addBulk(jobs).catch((err: unknown) => this.log.warn({ err }, "could not queue a job"));
+      if (!jobs.length) continue;
+      this.inOrder(() => producer.addBulk(jobs)).catch((err: unknown) =>
+        this.log.warn({ err }, "could not queue a job"),
+      );
     }
   }
 

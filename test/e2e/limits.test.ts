@@ -1,0 +1,52 @@
+import { expect, test } from "vitest";
+import { gate } from "../support/gate.ts";
+import { createRepo } from "../support/git.ts";
+import { shell, tool } from "../support/model.ts";
+import { startSuite } from "../support/suite.ts";
+
+const { model, drydock } = await startSuite({
+  DRYDOCK_CONCURRENCY: "1",
+  DRYDOCK_MAX_STEPS: "5",
+  DRYDOCK_MAX_TOKENS: "20000",
+});
+const repo = createRepo({ "README.md": "" });
+
+test("tasks beyond the concurrency wait in order, and one that is cancelled there never starts", async () => {
+  const held = gate();
+  model.script("berth 1", [held.turn]);
+  const ids = [];
+  for (const n of [1, 2, 3, 4]) ids.push((await drydock.submit(repo, `berth ${n}`)).id);
+  await held.reached();
+  const statuses = await Promise.all(ids.map(async (id) => (await drydock.task(id)).status));
+  expect(statuses).toEqual(["running", "queued", "queued", "queued"]);
+  expect((await drydock.cancel(ids[2])).status).toBe("cancelled");
+
+  held.open();
+  await drydock.until(ids[3], "completed");
+  expect(model.requests.map(({ messages }) => messages[1].content)).toEqual(["berth 1", "berth 2", "berth 4"]);
+});
+
+test("the step budget ends a task and keeps its work", async () => {
+  model.script("endless", Array(9).fill(shell("echo step >> steps")));
+  const { id, errorCode, error } = await drydock.run(repo, "endless");
+  expect([errorCode, error]).toEqual(["step_budget", expect.stringMatching(/5 steps.*DRYDOCK_MAX_STEPS/)]);
+  expect(String(await drydock.diff(id))).toContain("@@ -0,0 +1,5 @@");
+});
+
+test("the token budget ends a task and keeps its work", async () => {
+  model.script("wordy", [tool("write", { path: "essay", content: "word ".repeat(20_000) })]);
+  expect(await drydock.run(repo, "wordy")).toMatchObject({ errorCode: "token_budget", result: { diff: { files: 1 } } });
+});
+
+test("broken tool calls are not asked for without end", async () => {
+  model.script("garbled", Array(9).fill(tool("shell", '{"command": "ech')));
+  expect((await drydock.run(repo, "garbled")).errorCode).toBe("model_incoherent");
+  expect(model.requests.filter(({ marker }) => marker === "garbled")).toHaveLength(4);
+});
+
+test("the time budget ends a command that is still running", async () => {
+  await drydock.restart({ DRYDOCK_MAX_MINUTES: "0.03" });
+  model.script("sleepy", [shell("sleep 600")]);
+  expect(await drydock.run(repo, "sleepy")).toMatchObject({ status: "failed", errorCode: "time_budget" });
+  expect(await drydock.containers()).toEqual([]);
+});
