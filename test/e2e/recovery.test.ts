@@ -1,7 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import pg from "pg";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { type Drydock, startDrydock } from "../support/drydock.ts";
 import { gate } from "../support/gate.ts";
@@ -9,6 +8,7 @@ import { createRepo } from "../support/git.ts";
 import { shell, startModel } from "../support/model.ts";
 import type { Environment } from "../support/process.ts";
 import { startRedis } from "../support/redis.ts";
+import { execute } from "../support/services.ts";
 
 const model = await startModel();
 afterAll(() => model.close());
@@ -75,6 +75,27 @@ test("on Redis, tasks run that were waiting when it was wiped, or submitted whil
   for (const { id } of tasks) await drydock.until(id, "completed");
   expect(repo.branches().size).toBe(2);
   expect((await drydock.fetch("/healthz")).status).toBe(200);
+
+  await redis.stop();
+  expect(await drydock.stop()).toBe(0);
+  expect(drydock.output()).not.toContain("did not stop cleanly");
+});
+
+test("tasks go on after the database has cut every connection", async () => {
+  const drydock = await start({});
+  const repo = createRepo({ "README.md": "" });
+  const held = heldAgent("cut off");
+  const { id } = await drydock.submit(repo, "cut off");
+  await held.reached();
+
+  await execute(
+    drydock.env.DRYDOCK_DATABASE_URL,
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()",
+  );
+  await expect.poll(async () => (await drydock.fetch("/healthz")).status).toBe(200);
+  held.open();
+  expect(repo.files((await drydock.until(id, "completed")).result.branch).work).toBe("once\n");
+  expect((await drydock.run(repo, "afterwards")).status).toBe("completed");
 });
 
 test("a frozen worker loses its task to another, and can write nothing when it wakes", async () => {
@@ -93,9 +114,7 @@ test("a frozen worker loses its task to another, and can write nothing when it w
   try {
     held.open();
     // This stands for waiting out the lease.
-    const database = new pg.Client(databaseUrl);
-    await database.connect();
-    await database.query(`UPDATE "Job" SET "heldUntil" = now() - interval '1 day'`).finally(() => database.end());
+    await execute(databaseUrl, `UPDATE "Job" SET "heldUntil" = now() - interval '1 day'`);
     await other.until(id, "completed");
   } finally {
     process.kill(frozen.pid(), "SIGCONT");

@@ -12,17 +12,18 @@ export interface Services {
   baseImage: string;
 }
 
+export async function execute(databaseUrl: string, statement: string): Promise<void> {
+  const client = new pg.Client(databaseUrl);
+  await client.connect();
+  await client.query(statement).finally(() => client.end());
+}
+
 export async function createDatabase(serverUrl: string) {
   const name = `drydock_${randomBytes(6).toString("hex")}`;
-  async function execute(statement: string): Promise<void> {
-    const client = new pg.Client(serverUrl);
-    await client.connect();
-    await client.query(statement).finally(() => client.end());
-  }
-  await execute(`CREATE DATABASE ${name}`);
+  await execute(serverUrl, `CREATE DATABASE ${name}`);
   const url = new URL(serverUrl);
   url.pathname = name;
-  return { url: url.href, drop: () => execute(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`) };
+  return { url: url.href, drop: () => execute(serverUrl, `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`) };
 }
 
 /** The containers and images that carry the label of the install in `dataDir`. */
