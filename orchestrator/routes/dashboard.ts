@@ -10,6 +10,7 @@ export async function dashboardRoutes(app: FastifyInstance): Promise<void> {
     });
     await files.register(fastifyStatic, {
       root: packagePath("dist", "web"),
+      preCompressed: true,
       // An asset's name holds a hash of its contents.
       setHeaders: (reply, path) =>
         path.includes("/web/assets/") && reply.header("cache-control", "max-age=31536000, immutable"),

@@ -77,6 +77,24 @@ describe("access", () => {
   });
 });
 
+test("the dashboard's files come compressed to those who accept it, and only assets are cached", async () => {
+  const page = await fetch(`${drydock.url}/tasks/1`);
+  expect(page.headers.get("cache-control")).not.toContain("immutable");
+  const [script] = /\/assets\/[^"]+\.js/.exec(await page.text());
+  const bodies = new Set();
+  for (const encoding of ["br", "gzip", "identity"]) {
+    const response = await fetch(drydock.url + script, { headers: { "accept-encoding": encoding } });
+    expect(response.headers.get("content-encoding") ?? "identity").toBe(encoding);
+    expect(Object.fromEntries(response.headers)).toMatchObject({
+      "content-type": expect.stringContaining("javascript"),
+      "cache-control": expect.stringContaining("immutable"),
+      vary: expect.stringMatching(/accept-encoding/i),
+    });
+    bodies.add(await response.text());
+  }
+  expect(bodies.size).toBe(1);
+});
+
 test("calls with one Idempotency-Key make one task", async () => {
   const key = { "idempotency-key": "order-1" };
   const answers = await Promise.all([1, 2, 3, 4].map(() => post({ repo: absent, prompt: "once" }, key)));
