@@ -161,6 +161,17 @@ test.concurrent.for([
   expect(plainRepo.git("ls-tree", "-r", commit)).not.toContain("160000");
 });
 
+test.concurrent("files that come and go under a background process do not spoil the result", async () => {
+  const repo = createRepo({ ".drydock.yml": "test: test ! -e junk\n" });
+  const churn = 'fs.writeFileSync("n0", ""); for (let n = 0; ; n++) fs.renameSync("n" + n, "n" + (n + 1))';
+  const { commit } = await complete(repo, "restless", [
+    shell(`touch junk; node -e '${churn}' & until ls | grep -q ^n; do :; done`),
+    "Done.",
+    shell("pgrep -c -u agent -r R,S,D -f '[r]enameSync' > running; rm junk"),
+  ]);
+  expect(repo.files(commit).running).toBe("1\n");
+});
+
 test.concurrent("a file that the agent ignores in a repair round leaves the result", async () => {
   const files = { ".drydock.yml": "test: test ! -e junk\n" };
   const repo = createRepo(files);

@@ -11,8 +11,22 @@ const MAX_NAMED = 3;
 
 let last = { tree: "", leftOut: [] as Change[] };
 
-/** Builds the result: the checked-out commit, plus what changed since the sandbox was ready. */
-export async function capture(): Promise<Capture> {
+/** Processes in the background are paused meanwhile, because git gives up when a file vanishes under it. */
+export function capture(): Promise<Capture> {
+  signalUserProcesses("SIGSTOP");
+  return buildResult().finally(() => signalUserProcesses("SIGCONT"));
+}
+
+function signalUserProcesses(signal: NodeJS.Signals): void {
+  try {
+    process.kill(-1, signal);
+  } catch {
+    // There are none.
+  }
+}
+
+/** The checked-out commit, plus what changed since the sandbox was ready. */
+async function buildResult(): Promise<Capture> {
   // An earlier capture left its files in the index, where ignoring them since would have no effect.
   if (last.tree) await git(["read-tree", "--reset", state.readyTree]);
   // `undoSetup` leads from the ready tree back to the commit.
