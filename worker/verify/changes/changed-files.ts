@@ -1,0 +1,59 @@
+import pLimit from "p-limit";
+import { OutputTooLarge } from "../../git/git.ts";
+import type { Mirror } from "../../git/mirror.ts";
+
+const MAX_TEXT_BYTES = 2 << 20;
+const MAX_FILES_READ = 400;
+const ABSENT = "000000";
+
+export interface Version {
+  mode: string;
+  id: string;
+  /** One character for each byte. Missing if it was not asked for, or is past the limits. */
+  text?: string;
+}
+
+export interface ChangedFile {
+  path: string;
+  /** The path as git holds it, one character for each byte. */
+  rawPath: string;
+  before?: Version;
+  after?: Version;
+}
+
+/** A rename is a deletion and an addition. */
+export async function changedFiles(
+  mirror: Mirror,
+  base: string,
+  commit: string,
+  needsText: (path: string) => boolean,
+): Promise<ChangedFile[]> {
+  const listing = (await mirror.bytes(["diff-tree", "-r", "-z", "--no-renames", base, commit])).toString("latin1");
+  const version = (mode = ABSENT, id = ""): Version | undefined => (mode === ABSENT ? undefined : { mode, id });
+  const files = Array.from(
+    listing.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g),
+    ([, oldMode, newMode, oldId, newId, rawPath = ""]): ChangedFile => ({
+      path: Buffer.from(rawPath, "latin1").toString(),
+      rawPath,
+      before: version(oldMode, oldId),
+      after: version(newMode, newId),
+    }),
+  );
+
+  const toRead = files
+    .filter(({ path }) => needsText(path))
+    .sort((a, b) => Number(!a.before) - Number(!b.before))
+    .slice(0, MAX_FILES_READ)
+    .flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
+    .filter(({ mode }) => mode.startsWith("100"));
+  await pLimit(4).map(toRead, async (version) => {
+    try {
+      version.text = (await mirror.bytes(["cat-file", "blob", version.id], { maxBytes: MAX_TEXT_BYTES })).toString(
+        "latin1",
+      );
+    } catch (error) {
+      if (!(error instanceof OutputTooLarge)) throw error;
+    }
+  });
+  return files;
+}
