@@ -1,7 +1,14 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import { Credential, DEFAULT_MODELS, HttpUrl, type ModelConnection, ModelName } from "../protocol/connections.ts";
+import {
+  Credential,
+  DEFAULT_MODELS,
+  HttpUrl,
+  type ModelConnection,
+  ModelName,
+  providerOf,
+} from "../protocol/connections.ts";
 import { Failure } from "./failure.ts";
 import { positive, whole } from "./settings/kinds.ts";
 import { SANDBOX_SETTINGS } from "./settings/sandbox.ts";
@@ -34,6 +41,21 @@ const Settings = z.object({
   githubApiUrl: HttpUrl.default("https://api.github.com").transform((url) => url.replace(/\/+$/, "")),
   githubToken: Credential.optional(),
   githubWebhookSecret: z.string().optional(),
+  githubWriteSeconds: positive.default(1),
+  githubPollSeconds: positive.default(15),
+  mention: z
+    .string()
+    .regex(/^@?[a-z\d][a-z\d-]{0,38}$/i, "Expected a name of letters, digits and hyphens.")
+    .default("agent")
+    .transform((name) => name.replace("@", "")),
+  label: z.string().default("agent"),
+
+  commitAuthor: z
+    .string()
+    .regex(/^[^<>\n]+ <[^<>\s]+>$/, "Expected Name <email>.")
+    .default("Drydock <drydock@localhost>"),
+  signingKey: z.string().optional(),
+  signOff: z.stringbool({ error: "Expected true or false." }).default(false),
 
   concurrency: whole.optional(),
   maxSteps: whole.default(300),
@@ -44,6 +66,8 @@ const Settings = z.object({
 
 export type Config = Omit<z.infer<typeof Settings>, "model" | "modelBaseUrl" | "modelApiKey"> & {
   model: ModelConnection | undefined;
+  /** The keys in the providers' usual variables, by provider. */
+  providerKeys: Record<string, string | undefined>;
 };
 
 type Environment = Record<string, string | undefined>;
@@ -56,7 +80,13 @@ export function readConfig(env: Environment = process.env): Config {
     throw new Failure("bad_setting", lines.join("\n"));
   }
   const { model: named, modelBaseUrl, modelApiKey, ...rest } = parsed.data;
-  const model = named ?? Object.values(DEFAULT_MODELS).find((candidate) => usualKey(candidate, env));
+  const providerKeys = Object.fromEntries(
+    Object.entries(KEY_VARIABLES).map(([provider, names]) => [
+      provider,
+      names.map((name) => env[name]?.trim()).find(Boolean),
+    ]),
+  );
+  const model = named ?? Object.values(DEFAULT_MODELS).find((candidate) => providerKeys[providerOf(candidate)]);
   if (!named && (modelApiKey || modelBaseUrl)) {
     throw new Failure(
       "bad_setting",
@@ -65,17 +95,13 @@ export function readConfig(env: Environment = process.env): Config {
   }
   return {
     ...rest,
-    model: model ? { model, baseUrl: modelBaseUrl, apiKey: modelApiKey ?? usualKey(model, env) } : undefined,
+    providerKeys,
+    model: model ? { model, baseUrl: modelBaseUrl, apiKey: modelApiKey ?? providerKeys[providerOf(model)] } : undefined,
   };
 }
 
 function variableFor(key: string): string {
   return `DRYDOCK_${key.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
-}
-
-function usualKey(model: string, env: Environment): string | undefined {
-  const [, names = []] = Object.entries(KEY_VARIABLES).find(([provider]) => model.startsWith(`${provider}/`)) ?? [];
-  return names.map((name) => env[name]?.trim()).find(Boolean);
 }
 
 function defaultDataDir(): string {
@@ -84,9 +110,9 @@ function defaultDataDir(): string {
   return join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "drydock");
 }
 
-/** A task's page, for links that other people will follow. There is none if only this machine could open it. */
-export function taskUrl({ publicUrl }: Config, taskId: string): string | undefined {
-  if (!publicUrl || /^(localhost|.*\.localhost|127\..*|0\.0\.0\.0|\[::1?\])$/.test(new URL(publicUrl).hostname))
-    return undefined;
-  return new URL(`/tasks/${taskId}`, publicUrl).href;
+/** Drydock's address, unless only this machine could open it. */
+export function sharedUrl({ publicUrl }: Config, path: string): string | undefined {
+  const isLoopback = (host: string): boolean =>
+    /^((.*\.)?localhost\.?|127\..*|0\.0\.0\.0|\[::(1|ffff:7f.*)?\])$/.test(host);
+  return publicUrl && !isLoopback(new URL(publicUrl).hostname) ? new URL(path, publicUrl).href : undefined;
 }

@@ -1,10 +1,21 @@
-import type { z } from "zod";
-import { type Connections, GitHubConnection, ModelConnection } from "../protocol/connections.ts";
+import { z } from "zod";
+import { type Connections, GitHubConnection, ModelConnection, providerOf } from "../protocol/connections.ts";
 import type { Config } from "./config.ts";
 import type { Database } from "./database/client.ts";
+import { Failure } from "./failure.ts";
 import type { Vault } from "./secrets.ts";
 
-const SAVED = { model: ModelConnection, github: GitHubConnection };
+/** As GitHub gives it at the end of the manifest flow. */
+export const GitHubApp = z.object({
+  id: z.number(),
+  name: z.string(),
+  html_url: z.url(),
+  pem: z.string(),
+  webhook_secret: z.string().nullish(),
+});
+export type GitHubApp = z.infer<typeof GitHubApp>;
+
+const SAVED = { model: ModelConnection, github: GitHubConnection, githubApp: GitHubApp };
 type Saved = { [Key in keyof typeof SAVED]: z.infer<(typeof SAVED)[Key]> };
 
 /** The model and GitHub access: what the environment sets, or else what was saved in the dashboard. */
@@ -19,16 +30,43 @@ export class ConnectionStore {
     return this.config.model ?? (await this.read("model"));
   }
 
+  /** The install's model, or another by name. That one gets the install's key if it has the same provider. */
+  async requireModel(name?: string): Promise<ModelConnection> {
+    const own = await this.model();
+    if (!name) {
+      if (own) return own;
+      throw new Failure(
+        "model_not_set",
+        "No model is set. Connect one in the dashboard's Settings, or set DRYDOCK_MODEL.",
+      );
+    }
+    const provider = providerOf(name);
+    if (own && providerOf(own.model) === provider) return { ...own, model: name };
+    const apiKey = this.config.providerKeys[provider];
+    if (apiKey || provider === "replay") return { model: name, apiKey };
+    throw new Failure(
+      "model_not_set",
+      `There is no key for ${name}. Set the provider's usual variable, or name a model of the install's provider.`,
+    );
+  }
+
   async githubToken(): Promise<string | undefined> {
     return this.config.githubToken ?? (await this.read("github"))?.token;
   }
 
+  githubApp(): Promise<GitHubApp | undefined> {
+    return this.read("githubApp");
+  }
+
   async describe(): Promise<Connections> {
-    const [model, token] = await Promise.all([this.model(), this.githubToken()]);
+    const [model, token, app] = await Promise.all([this.model(), this.githubToken(), this.githubApp()]);
     const source = (fromEnvironment: unknown) => (fromEnvironment ? "environment" : "dashboard");
     return {
       model: model ? { model: model.model, baseUrl: model.baseUrl ?? null, source: source(this.config.model) } : null,
       github: token ? { source: source(this.config.githubToken) } : null,
+      githubApp: app ? { name: app.name, installUrl: `${app.html_url}/installations/new` } : null,
+      mention: this.config.mention,
+      label: this.config.label,
     };
   }
 

@@ -3,7 +3,7 @@ import type { Config } from "./config.ts";
 import { ConnectionStore } from "./connections.ts";
 import { connectDatabase, type Database, migrate } from "./database/client.ts";
 import { Wakeups } from "./database/wakeups.ts";
-import { GitHubAccess } from "./github/client.ts";
+import { GitHubAccess } from "./github/access.ts";
 import { JobQueue } from "./jobs/queue.ts";
 import { createLog, type Log } from "./log.ts";
 import { Vault } from "./secrets.ts";
@@ -40,7 +40,7 @@ export async function openCore(config: Config, databaseUrl: string): Promise<Cor
     wakeups,
     vault,
     connections,
-    github: new GitHubAccess(config.githubApiUrl, connections),
+    github: new GitHubAccess(config.githubApiUrl, config.githubWriteSeconds * 1000, connections),
     close: async () => {
       await Promise.all([queue.close(), wakeups.close()]);
       await db.$disconnect();

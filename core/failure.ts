@@ -12,3 +12,6 @@ export class Failure extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Ends a job without failing its task, which then waits for a person. */
+export class Wait extends Failure {}

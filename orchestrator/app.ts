@@ -6,14 +6,17 @@ import fastify, { type FastifyBaseLogger, type FastifyInstance } from "fastify";
 import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
 import type { Core } from "../core/core.ts";
 import { version } from "../core/package.ts";
+import type { Stoppable } from "../core/periodic.ts";
 import { guard } from "./access/guard.ts";
 import { Identity } from "./access/identity.ts";
 import { sendError } from "./errors.ts";
+import { startGitHubWork } from "./github/start.ts";
 import { connectionRoutes } from "./routes/connections.ts";
 import { dashboardRoutes } from "./routes/dashboard.ts";
 import { downloadRoutes } from "./routes/downloads.ts";
 import { environmentRoutes } from "./routes/environments.ts";
 import { eventStreamRoute } from "./routes/event-stream.ts";
+import { githubRoutes } from "./routes/github.ts";
 import { liveRoute } from "./routes/live.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
 import { monitoringRoutes, type Probes } from "./routes/monitoring.ts";
@@ -66,9 +69,16 @@ export async function createApp(core: Core, adminToken: string, probes: Probes):
   liveRoute(app, core);
   connectionRoutes(app, core);
   environmentRoutes(app, core);
+  await githubRoutes(app, core);
   mcpRoutes(app, core);
   monitoringRoutes(app, core, probes);
   app.get("/api/v1/openapi.json", { schema: { summary: "This document." } }, async () => app.swagger());
   await dashboardRoutes(app);
+
+  let work: Stoppable | undefined;
+  app.addHook("onListen", async () => {
+    work = startGitHubWork(core);
+  });
+  app.addHook("onClose", async () => work?.stop());
   return app;
 }

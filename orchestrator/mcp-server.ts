@@ -7,8 +7,9 @@ import type { Core } from "../core/core.ts";
 import { Failure } from "../core/failure.ts";
 import { version } from "../core/package.ts";
 import { readArtifact } from "../core/tasks/artifacts.ts";
-import { cancelTask, sendMessage, submitTask } from "../core/tasks/operations.ts";
+import { cancel, changeAs, sendMessage } from "../core/tasks/operations.ts";
 import type { Actor } from "../core/tasks/repositories.ts";
+import { submitTask } from "../core/tasks/submit.ts";
 import { getTask, listTasks, resultIdOf } from "../core/tasks/views.ts";
 import { api, TaskParams } from "../protocol/api.ts";
 import { NewMessage, NewTask } from "../protocol/task.ts";
@@ -59,11 +60,10 @@ function createServer(core: Core, actor: Actor): McpServer {
     return Buffer.byteLength(patch) < MAX_DIFF_BYTES ? patch : `${patch}\n[The patch is cut here.]`;
   });
   tool("send_message", api.sendMessage.summary, TaskParams.extend(NewMessage.shape), async ({ id, prompt }) => {
-    await sendMessage(core, actor, id, prompt);
-    return getTask(db, id);
+    return getTask(db, await sendMessage(core, actor, id, prompt));
   });
   tool("cancel_task", api.cancelTask.summary, TaskParams, async ({ id }) => {
-    await cancelTask(core, actor, id);
+    await changeAs(core, actor, id, cancel);
     return getTask(db, id);
   });
   return server;

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { Connections, GitHubConnection, ModelConnection } from "./connections.ts";
 import { environmentApi } from "./environments.ts";
 import { TaskEvent } from "./events.ts";
-import { ChangedFile, NewMessage, NewTask, Task, TaskWithPrompt } from "./task.ts";
+import { githubApi } from "./github.ts";
+import { Attempt, ChangedFile, NewMessage, NewTask, Task, TaskWithPrompt } from "./task.ts";
 
 export const ApiError = z.object({ code: z.string(), message: z.string() });
 export type ApiError = z.infer<typeof ApiError>;
@@ -14,6 +15,10 @@ const count = z.coerce
   .int()
   .min(0)
   .max(2 ** 31 - 1);
+
+export const AttemptQuery = z.object({
+  attempt: count.optional().describe("Read this attempt's result, and not the task's."),
+});
 
 function page<Item extends z.ZodType>(item: Item) {
   return z.object({ items: z.array(item), nextCursor: z.string().nullable() });
@@ -77,13 +82,13 @@ export const api = {
     path: "/api/v1/tasks/:id/files",
     summary: "List the files that the result changes.",
     params: TaskParams,
-    query: pageQuery(100, 1000),
+    query: pageQuery(100, 1000).extend(AttemptQuery.shape),
     response: page(ChangedFile),
   },
   sendMessage: {
     method: "POST",
     path: "/api/v1/tasks/:id/messages",
-    summary: "Steer a running task, or start a follow-up on one that has ended.",
+    summary: "Steer a running task, or start a follow-up. Once its pull request is closed, that is a new, linked task.",
     params: TaskParams,
     body: NewMessage,
     response: TaskWithPrompt,
@@ -99,6 +104,74 @@ export const api = {
     method: "POST",
     path: "/api/v1/tasks/:id/retry",
     summary: "Run the latest request again, or only its publishing if that is where it stopped.",
+    params: TaskParams,
+    response: TaskWithPrompt,
+  },
+  publishTask: {
+    method: "POST",
+    path: "/api/v1/tasks/:id/publish",
+    summary: "Publish a result that is waiting, or that failed or was cancelled on its way out.",
+    params: TaskParams,
+    response: TaskWithPrompt,
+  },
+  runCi: {
+    method: "POST",
+    path: "/api/v1/tasks/:id/run-ci",
+    summary: "Let the repository's CI run on a pull request whose CI is held.",
+    params: TaskParams,
+    response: TaskWithPrompt,
+  },
+  leaveOutFiles: {
+    method: "POST",
+    path: "/api/v1/tasks/:id/leave-out",
+    summary: "Test and publish the result without its changes to these files. No model is called.",
+    params: TaskParams,
+    body: z.strictObject({ paths: z.array(z.string().max(4096)).min(1).max(1000) }),
+    response: TaskWithPrompt,
+  },
+  updateBranch: {
+    method: "POST",
+    path: "/api/v1/tasks/:id/update-branch",
+    summary: "Merge the base branch into the task's, and let the agent resolve the conflicts.",
+    params: TaskParams,
+    response: TaskWithPrompt,
+  },
+  listAttempts: {
+    method: "GET",
+    path: "/api/v1/tasks/:id/attempts",
+    summary: "List the attempts of the agent's latest run, best first.",
+    params: TaskParams,
+    response: z.object({ items: z.array(Attempt) }),
+  },
+  chooseAttempt: {
+    method: "POST",
+    path: "/api/v1/tasks/:id/choose",
+    summary: "Publish another attempt's result, as a new commit on top of the branch.",
+    params: TaskParams,
+    body: z.strictObject({ attempt: z.int().min(1) }),
+    response: TaskWithPrompt,
+  },
+  combineTasks: {
+    method: "POST",
+    path: "/api/v1/combinations",
+    summary: "Merge the results of tasks into a new one, whose agent resolves the conflicts.",
+    status: 201,
+    body: z.strictObject({ tasks: z.array(TaskParams.shape.id).min(2).max(20) }),
+    response: TaskWithPrompt,
+  },
+  checkEnvironment: {
+    method: "POST",
+    path: "/api/v1/environment-checks",
+    summary: "Prepare a repository and run its tests offline, as a task with no agent.",
+    status: 201,
+    body: NewTask.pick({ repo: true, base: true }),
+    response: TaskWithPrompt,
+  },
+  proposeSettings: {
+    method: "POST",
+    path: "/api/v1/tasks/:id/propose-settings",
+    summary: "Start a task in which the agent writes a `.drydock.yml` to mend what this task ran into.",
+    status: 201,
     params: TaskParams,
     response: TaskWithPrompt,
   },
@@ -141,12 +214,13 @@ export const api = {
     summary: "End the browser's session.",
     response: z.object({}),
   },
+  ...githubApi,
   ...environmentApi,
 } as const satisfies Record<string, Operation>;
 
 export type Api = typeof api;
 
-export const DiffQuery = z.object({ file: count.optional() });
+export const DiffQuery = AttemptQuery.extend({ file: count.optional() });
 
 /** Calls that answer with plain bytes. Each follows `/api/v1/tasks/:id/`. */
 export const downloads = {

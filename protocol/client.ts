@@ -38,7 +38,7 @@ export class Client {
     return (await response.json()) as z.output<Api[Name]["response"]>;
   }
 
-  download(id: string, what: Download, query: { file?: number } = {}): Promise<Response> {
+  download(id: string, what: Download, query: { file?: number; attempt?: number } = {}): Promise<Response> {
     return this.send("GET", `/api/v1/tasks/:id/${what}`, { params: { id }, query });
   }
 

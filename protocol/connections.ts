@@ -11,6 +11,10 @@ export const ModelName = z
     `Write the model as provider/model. The providers are ${Provider.options.join(", ")}.`,
   );
 
+export function providerOf(model: string): Provider {
+  return model.slice(0, model.indexOf("/")) as Provider;
+}
+
 export const DEFAULT_MODELS = {
   anthropic: "anthropic/claude-sonnet-4-5",
   openai: "openai/gpt-5",
@@ -43,6 +47,9 @@ const Source = z.enum(["environment", "dashboard"]);
 
 export const Connections = z.object({
   model: z.object({ model: z.string(), baseUrl: z.string().nullable(), source: Source }).nullable(),
-  github: z.object({ source: Source }).nullable(),
+  github: z.object({ source: Source }).nullable().describe("The personal token."),
+  githubApp: z.object({ name: z.string(), installUrl: z.string() }).nullable(),
+  mention: z.string().describe("The name that starts work on GitHub, without its @."),
+  label: z.string(),
 });
 export type Connections = z.infer<typeof Connections>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ModelName } from "./connections.ts";
 import { Proof } from "./proof.ts";
 
 export { Proof, Verdict } from "./proof.ts";
@@ -25,6 +26,11 @@ export function hasEnded(status: Status): status is Ending {
   return status === "completed" || status === "failed" || status === "cancelled";
 }
 
+/** No worker has it, and none will until a person acts. */
+export function isAtRest(status: Status): boolean {
+  return status === "waiting" || hasEnded(status);
+}
+
 export const DiffSize = z.object({ files: z.int(), additions: z.int(), deletions: z.int() });
 export type DiffSize = z.infer<typeof DiffSize>;
 
@@ -45,12 +51,20 @@ export const Result = z.object({
   commit: z.string().nullable().describe("Null when nothing changed."),
   branch: z.string().nullable().describe("Null until it is pushed."),
   pullRequestUrl: z.string().nullable(),
+  title: z.string().nullable().describe("The agent's title for the pull request."),
   summary: z.string().describe("The agent's last words, in Markdown."),
   proof: Proof,
   diff: DiffSize,
   leftOut: z.array(z.string()).describe("Paths that the agent changed but the commit cannot hold."),
 });
 export type Result = z.infer<typeof Result>;
+
+export const Conflict = z.object({
+  taskId: z.string().nullable().describe("The other task, or null for the base branch as it is now."),
+  title: z.string(),
+  files: z.array(z.string()),
+});
+export type Conflict = z.infer<typeof Conflict>;
 
 export const Task = z.object({
   id: z.string(),
@@ -63,7 +77,13 @@ export const Task = z.object({
   attempts: z.int(),
   error: z.string().nullable().describe("Why it failed, and what to do."),
   errorCode: z.string().nullable(),
+  waitingFor: z.object({ code: z.string(), message: z.string() }).nullable(),
   result: Result.nullable(),
+  pullRequestState: z.enum(["open", "closed", "merged"]).nullable(),
+  ciHeld: z.boolean().describe("The pull request's CI is off until someone lets it run."),
+  conflicts: z.array(Conflict),
+  threadUrl: z.string().nullable().describe("The issue or pull request where it was asked for."),
+  previousId: z.string().nullable().describe("The task whose work this one takes up."),
   lastEvent: z.int().describe("The number of its newest event. It grows with every change."),
   createdAt: z.iso.datetime(),
   startedAt: z.iso.datetime().nullable().describe("When a worker took its latest run."),
@@ -90,5 +110,21 @@ export const NewTask = NewMessage.extend({
   repo: typed("repository", 1000).trim().describe("`owner/name`, a git URL or an absolute path."),
   base: typed("base", 255).trim().nullish().describe("A branch, tag or commit. Default: the default branch."),
   attempts: z.int().min(1).max(MAX_ATTEMPTS).optional().describe("Tries made side by side. The best is published."),
+  models: z
+    .array(ModelName)
+    .max(MAX_ATTEMPTS)
+    .optional()
+    .describe("One for each attempt, in turn. Default: the install's model."),
 });
 export type NewTask = z.infer<typeof NewTask>;
+
+export const Attempt = z.object({
+  number: z.int(),
+  model: z.string().nullable(),
+  status: Status,
+  error: z.string().nullable(),
+  chosen: z.boolean().describe("Whether the task's result comes from it."),
+  reason: z.string().nullable().describe("Why it ranks above the next."),
+  result: Result.pick({ commit: true, title: true, summary: true, proof: true, diff: true }).nullable(),
+});
+export type Attempt = z.infer<typeof Attempt>;

@@ -1,120 +1,128 @@
 import type { Row } from "../core/database/client.ts";
-import { MINUTE_MS, withDeadline } from "../core/deadline.ts";
-import { messageOf } from "../core/failure.ts";
-import { openModel } from "../core/models/providers.ts";
-import { noModel } from "../core/tasks/operations.ts";
-import { moveAttempt } from "../core/tasks/runs.ts";
-import { count } from "../core/text.ts";
-import { collect } from "./collect/collect.ts";
+import { Failure } from "../core/failure.ts";
+import { type Model, openModel } from "../core/models/providers.ts";
+import { moveAttempt, needsAgent } from "../core/tasks/runs.ts";
+import { changesOf, NO_CHANGES, NO_LEFTOVERS } from "./collect/collect.ts";
+import { treeWithout } from "./collect/leave-out.ts";
+import { StartingPoint } from "./collect/starting-point.ts";
 import { storeResult } from "./collect/store.ts";
 import type { HeldJob } from "./jobs/held-job.ts";
 import { waitForDisk } from "./prepare/disk.ts";
 import { type Prepared, prepare } from "./prepare/prepare.ts";
-import { runAgent } from "./run/agent.ts";
+import { assignmentFor } from "./run/assignment.ts";
 import { Conversation } from "./run/conversation.ts";
-import { Gateway, overBudget } from "./run/gateway.ts";
-import type { Sandbox } from "./sandbox/containers.ts";
-import { openSandbox } from "./sandbox/open.ts";
+import { Gateway } from "./run/gateway.ts";
+import { AgentSession } from "./run/session.ts";
 import { Verifier } from "./verify/verifier.ts";
 import type { Worker } from "./worker.ts";
 
 const MAX_REPAIR_ROUNDS = 2;
 
-/** One agent's try at a run: prepare, then run, collect and verify, again while the tests fail. */
+/** One try at a run: prepare, then run, collect and verify, again while there is something to mend. */
 export async function runAttempt(worker: Worker, job: HeldJob): Promise<void> {
-  const { config, connections, db } = worker.core;
-  const { requestedModel } = job.run.task;
-  const connection = requestedModel ? { model: requestedModel } : await connections.model();
-  if (!connection) throw noModel();
+  const { connections, db } = worker.core;
+  const { mode, task } = job.run;
+  const { id = 0, number = 1 } = job.attempt ?? {};
+  const connection = needsAgent(mode)
+    ? await connections.requireModel(task.models[(number - 1) % task.models.length])
+    : undefined;
 
   await waitForDisk(worker, job);
   await job.change(async (change) => {
-    if (change.task.model !== connection.model) await change.update({ model: connection.model });
-    await moveAttempt(change, job.attempt?.id ?? 0, "preparing");
+    if (connection && number === 1 && task.model !== connection.model) await change.update({ model: connection.model });
+    await moveAttempt(change, id, "preparing", { model: connection?.model });
   });
-  const [model, conversation] = await Promise.all([openModel(connection), Conversation.load(db, job)]);
+  const [model, conversation] = await Promise.all([connection && openModel(connection), Conversation.load(db, job)]);
   const prepared = await prepare(worker, job);
-  const attempt = new Attempt(prepared, conversation, new Gateway(model, config, job.journal));
   try {
-    await attempt.carryOut();
+    await (model ? workWithAgent(prepared, conversation, model) : workWithoutAgent(prepared, conversation));
   } finally {
-    await attempt.sandbox?.remove();
     prepared.snapshot.release();
   }
 }
 
-class Attempt {
-  sandbox: Sandbox | undefined;
-  /** The latest stored work. A job that was taken over starts with it. */
-  private result: Row.Result | null;
-  private repairRounds: number;
-  private agentMsLeft: number;
-
-  constructor(
-    private readonly prepared: Prepared,
-    private readonly conversation: Conversation,
-    private readonly gateway: Gateway,
-  ) {
-    this.result = prepared.job.attempt?.result ?? null;
-    this.repairRounds = this.result?.repairRounds ?? 0;
-    this.agentMsLeft = prepared.worker.core.config.maxMinutes * MINUTE_MS;
-  }
-
-  async carryOut(): Promise<void> {
-    const { prepared, conversation } = this;
-    const verifier = new Verifier(prepared);
-    let result = this.result && conversation.answer !== undefined ? this.result : await this.work();
-    // A commit that already has its proof is one that the agent left as it was, so there is no more to ask.
-    while (result.commit && !result.proofJson) {
-      result = this.result = await verifier.verify(result, result.commit);
-      const request = this.repairRounds < MAX_REPAIR_ROUNDS && (await verifier.repairRequest(result));
-      if (!request) return;
-
-      this.repairRounds++;
-      prepared.job.journal.notice(
-        "info",
-        `The tests failed, so the agent gets their output (round ${this.repairRounds} of ${MAX_REPAIR_ROUNDS}).`,
+async function workWithAgent(prepared: Prepared, conversation: Conversation, model: Model): Promise<void> {
+  const { job, worker } = prepared;
+  const { mode } = job.run;
+  const [start, assignment] = await Promise.all([StartingPoint.of(prepared), assignmentFor(prepared)]);
+  const session = new AgentSession({
+    prepared,
+    start,
+    assignment,
+    conversation,
+    gateway: new Gateway(model, worker.core.config, job.journal),
+  });
+  const verifier = mode === "review" ? undefined : new Verifier(prepared);
+  try {
+    if (start.isMerge && !session.result) {
+      await conversation.readMessages();
+      conversation.tell(
+        start.conflicts.length
+          ? conflictsRequest(start.conflicts)
+          : "Drydock has made the merge, and it had no conflicts.",
       );
-      conversation.tell(request);
-      result = await this.work();
     }
-  }
-
-  /** Lets the agent work until it has answered, and stores what it did, however it ends. */
-  private async work(): Promise<Row.Result> {
-    const { prepared, conversation, gateway } = this;
-    const { job, environment, commits } = prepared;
-    const { journal } = job;
-    this.sandbox ??= await openSandbox(prepared, this.result?.commit ?? commits.startCommit, "agent");
-    const { channel } = this.sandbox;
-    await job.enter("running");
-
-    const { instructions, allowedHosts, test } = environment;
-    const briefing = { instructions, allowedHosts, testCommand: test.join("\n") || null };
-    const outOfTime = (): Error =>
-      overBudget("time", count(prepared.worker.core.config.maxMinutes, "minute"), "DRYDOCK_MAX_MINUTES");
-    const [startedAt, startLength] = [Date.now(), conversation.messages.length];
-    try {
-      await withDeadline(job.signal, this.agentMsLeft, outOfTime, (signal) =>
-        runAgent({ channel, briefing, conversation, gateway, journal }, signal),
-      );
-    } catch (error) {
-      if (conversation.messages.slice(startLength).some(({ role }) => role === "assistant")) {
-        await this.store(this.sandbox, true).catch((cause: unknown) =>
-          journal.notice("warning", `The work could not be stored. ${messageOf(cause)}`),
+    let result = session.result && conversation.answer !== undefined ? session.result : await session.work();
+    // A commit that has its proof, or is on the remote, is one that the agent left as it was.
+    while (verifier && result.commit && !result.proofJson && !result.pushed) {
+      const unresolved = await start.unresolvedIn(result.commit);
+      const mayRepair = session.repairRounds < MAX_REPAIR_ROUNDS && mode !== "triage";
+      if (unresolved.length && !mayRepair) {
+        throw new Failure(
+          "unresolved_conflicts",
+          `The agent left conflicts in ${unresolved.join(", ")}. Retry, or resolve them yourself.`,
         );
       }
-      throw error;
-    }
-    this.agentMsLeft -= Date.now() - startedAt;
-    return this.store(this.sandbox, false);
-  }
+      if (!unresolved.length) result = session.result = await verifier.verify(result, result.commit);
+      const request = unresolved.length
+        ? conflictsRequest(unresolved)
+        : mayRepair && (await verifier.repairRequest(result));
+      if (!request) return;
 
-  private async store({ channel }: Sandbox, interrupted: boolean): Promise<Row.Result> {
-    const { prepared, conversation, repairRounds, result: previous } = this;
-    prepared.job.journal.step("Collecting the changes");
-    const collected = await collect(prepared, channel, { previous, interrupted });
-    this.result = await storeResult(prepared, collected, { conversation, repairRounds, previous });
-    return this.result;
+      session.repairRounds++;
+      const problem = unresolved.length
+        ? "Conflicts are left, so the agent is told"
+        : "The tests failed, so the agent gets their output";
+      job.journal.notice("info", `${problem} (round ${session.repairRounds} of ${MAX_REPAIR_ROUNDS}).`);
+      conversation.tell(request);
+      result = await session.work();
+    }
+  } finally {
+    await session.close();
   }
+}
+
+function conflictsRequest(paths: string[]): string {
+  return `Drydock has made the merge in the working files. These have conflicts, marked as git marks them. Resolve each, keeping the intent of both sides:\n${paths.join("\n")}`;
+}
+
+/** Restates the parent's result, or with no parent checks the environment: both only run the tests. */
+async function workWithoutAgent(prepared: Prepared, conversation: Conversation): Promise<void> {
+  const { job, commits } = prepared;
+  const { parent } = job.run;
+  // The request joins the conversation, so that a later agent knows what became of its work.
+  await conversation.readMessages();
+  const changes = parent
+    ? await changesOf(prepared.repository.mirror, commits.baseCommit, await restate(prepared, parent))
+    : NO_CHANGES;
+  const { title = null, summary = "", warnings = [] } = parent ?? {};
+  const work = { ...changes, ...NO_LEFTOVERS, warnings, title, summary, remarks: { comments: [], replies: [] } };
+  const result = await storeResult(prepared, work, {
+    conversation,
+    repairRounds: 0,
+    previous: job.attempt?.result ?? null,
+  });
+  const commit = parent ? result.commit : commits.baseCommit;
+  if (commit && !result.proofJson) await new Verifier(prepared).verify(result, commit);
+}
+
+async function restate(prepared: Prepared, { baseCommit, commit, title }: Row.Result): Promise<string> {
+  const start = await StartingPoint.of(prepared);
+  const tree = await treeWithout(
+    prepared.repository.mirror,
+    baseCommit,
+    commit ?? baseCommit,
+    prepared.job.run.leaveOut,
+  );
+  return (await start.settled(null)).get(tree) ?? start.commitTree(tree, title);
 }

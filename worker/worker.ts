@@ -7,6 +7,7 @@ import type { Ticket } from "../core/jobs/queue.ts";
 import { every, type Stoppable } from "../core/periodic.ts";
 import { keptRandom } from "../core/secrets.ts";
 import { runAttempt } from "./attempt.ts";
+import { ConflictWatch } from "./conflicts.ts";
 import { Repositories } from "./git/repositories.ts";
 import { HeldJob } from "./jobs/held-job.ts";
 import { Snapshots } from "./prepare/snapshots.ts";
@@ -23,6 +24,7 @@ export interface Worker {
   core: Core;
   engine: EngineFacts;
   repositories: Repositories;
+  conflicts: ConflictWatch;
   containers: Containers;
   snapshots: Snapshots;
   /** For set-up and test runs, which use every core they get and fail when they get too few. */
@@ -42,7 +44,9 @@ export async function startWorker(
   const containers = new Containers(docker, engine, installId, config, log);
   const heavySlots = pLimit(engine.NCPU);
   const snapshots = new Snapshots({ docker, containers, heavySlots, sandboxImage, installId, config });
-  const worker: Worker = { core, engine, repositories: new Repositories(core), containers, snapshots, heavySlots };
+  const repositories = new Repositories(core);
+  const conflicts = new ConflictWatch(core, repositories);
+  const worker: Worker = { core, engine, repositories, conflicts, containers, snapshots, heavySlots };
 
   const held = new Map<HeldJob, Promise<void>>();
   let stopping = false;
@@ -72,7 +76,7 @@ export async function startWorker(
     queue.consume("attempt", concurrency, take),
     queue.consume("publish", PUBLISH_CONCURRENCY, take),
   ]);
-  const chores = [every(JOB_SWEEP_MS, log, () => sweepJobs()), every(DOCKER_SWEEP_MS, log, sweepDocker)];
+  const chores = [conflicts, every(JOB_SWEEP_MS, log, () => sweepJobs()), every(DOCKER_SWEEP_MS, log, sweepDocker)];
 
   return {
     concurrency,

@@ -1,9 +1,14 @@
 import { Octokit } from "@octokit/rest";
-import type { ConnectionStore } from "../connections.ts";
-import { Failure, messageOf } from "../failure.ts";
+import { LRUCache } from "lru-cache";
 import { version } from "../package.ts";
+import { explainGitHubError, rateLimitWaitMs, statusOf } from "./errors.ts";
+import { Pacer } from "./pacer.ts";
 
 const REQUEST_DEADLINE_MS = 30_000;
+const CACHE_CHARACTERS = 32 << 20;
+
+export type GitHubClient = Octokit;
+type Answer = Awaited<ReturnType<Octokit["request"]>>;
 
 export interface RepoName {
   owner: string;
@@ -15,32 +20,23 @@ export function splitName(fullName: string): RepoName {
   return { owner, repo };
 }
 
-/** Hands out GitHub credentials, for one operation at a time. */
-export class GitHubAccess {
-  constructor(
-    readonly apiUrl: string,
-    private readonly connections: ConnectionStore,
-  ) {}
-
-  /** The host in the addresses that people copy from their browser. */
-  get webHost(): string {
-    return new URL(this.apiUrl).host.replace(/^api\./, "");
-  }
-
-  token(): Promise<string | undefined> {
-    return this.connections.githubToken();
-  }
-
-  async client(): Promise<Octokit> {
-    return createClient(this.apiUrl, await this.token());
-  }
+export interface Credentials {
+  /** Called for each request. `renew` is set once GitHub has refused the last token. */
+  token(renew: boolean): Promise<string | undefined>;
+  pacer: Pacer;
 }
 
-function createClient(baseUrl: string, token: string | undefined): Octokit {
+/** Answers with their ETags. GitHub checks access before it says 304, so all credentials can share them. */
+const answers = new LRUCache<string, Answer>({
+  maxSize: CACHE_CHARACTERS,
+  sizeCalculation: ({ data }) => JSON.stringify(data ?? null).length,
+});
+
+/** A client whose reads are conditional, so that an unchanged answer costs no quota, and whose writes are paced. */
+export function createClient(baseUrl: string, { token, pacer }: Credentials): GitHubClient {
   const quiet = (): void => {};
-  return new Octokit({
+  const octokit = new Octokit({
     baseUrl,
-    auth: token,
     userAgent: `drydock/${version}`,
     log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
     request: {
@@ -48,33 +44,45 @@ function createClient(baseUrl: string, token: string | undefined): Octokit {
         fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_DEADLINE_MS) }),
     },
   });
+
+  octokit.hook.wrap("request", async (request, options) => {
+    const { url, method } = octokit.request.endpoint.parse(options);
+    const isCacheable = method === "GET" && options.request?.parseSuccessResponseBody !== false;
+    const cached = isCacheable ? answers.get(url) : undefined;
+    const send = async (renew: boolean): Promise<Answer> => {
+      await pacer.admit(
+        method !== "GET" && !url.endsWith("/access_tokens") && !String(options.query).startsWith("query"),
+      );
+      const secret = await token(renew);
+      // Octokit binds inner hooks to this very object, so it is changed in place.
+      if (secret) options.headers.authorization = `Bearer ${secret}`;
+      if (cached) options.headers["if-none-match"] = cached.headers.etag;
+      return request(options);
+    };
+    try {
+      const answer = await send(false).catch((error: unknown) =>
+        statusOf(error) === 401 ? send(true) : Promise.reject(error),
+      );
+      if (isCacheable && answer.headers.etag) answers.set(url, structuredClone(answer));
+      return answer;
+    } catch (error) {
+      if (cached && statusOf(error) === 304) return structuredClone(cached);
+      const waitMs = rateLimitWaitMs(error);
+      throw waitMs === undefined ? error : pacer.pause(waitMs);
+    }
+  });
+  return octokit;
+}
+
+export function clientWith(apiUrl: string, token: string | undefined): GitHubClient {
+  return createClient(apiUrl, { token: async () => token, pacer: new Pacer() });
 }
 
 /** Returns the login that the token belongs to. */
 export async function checkGitHubToken(apiUrl: string, token: string): Promise<string> {
   try {
-    return (await createClient(apiUrl, token).users.getAuthenticated()).data.login;
+    return (await clientWith(apiUrl, token).users.getAuthenticated()).data.login;
   } catch (error) {
     throw explainGitHubError(error, "check the token");
   }
-}
-
-/** The status of GitHub's answer, if the error came from one. */
-export function statusOf(error: unknown): number | undefined {
-  return (error as { response?: { status?: number } } | undefined)?.response?.status;
-}
-
-export function explainGitHubError(error: unknown, action: string): Failure {
-  if (error instanceof Failure) return error;
-  const status = statusOf(error);
-  const said = messageOf(error);
-  if (status === 401) return new Failure("github_token_refused", "GitHub refused the token. Set a new one.");
-  if (status === undefined || status >= 500) {
-    return new Failure("github_unreachable", `Could not reach GitHub to ${action}: ${said}. Try again later.`);
-  }
-  if (status === 429 || /rate limit/i.test(said)) {
-    return new Failure("github_rate_limit", `GitHub's rate limit did not let Drydock ${action}. Try again later.`);
-  }
-  const hint = status === 422 ? "" : " The token needs write access to Contents and Pull requests.";
-  return new Failure("github_refused", `GitHub would not let Drydock ${action}: ${said}.${hint}`);
 }

@@ -8,8 +8,10 @@ import { shorten } from "../text.ts";
 
 const CLOSING_KEYWORD =
   /(?<![a-z])(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=[\s:*_~`\\[<]*(?:(?:[\w.\\-]+\/[\w.\\-]+)?#\d|gh-\d|https?\\?:\S+\/(?:issues|pull)\/\d))/gi;
+const SKIP_CI = /\b(skip|no|ci|actions)(?=[ -](ci|skip|actions)\\?\]|-checks:)/gi;
 const MENTION = /(?<![a-z\d])@(?=[a-z\d])/gi;
 const WORD_JOINER = "\u2060";
+export const MAX_BODY_LENGTH = 65_535;
 
 export function parseMarkdown(text: string): Root {
   return fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
@@ -19,9 +21,14 @@ function print(tree: Nodes): string {
   return toMarkdown(tree, { extensions: [gfmToMarkdown()], bullet: "-", rule: "-" }).trimEnd();
 }
 
-/** Plain text that GitHub will not act on: it mentions nobody and closes nothing. */
+/** These act from anywhere, even from code, once a squash merge has copied them into a commit message. */
+function withoutCommands(text: string): string {
+  return text.replace(CLOSING_KEYWORD, "$1 issue").replace(SKIP_CI, `$1${WORD_JOINER}`);
+}
+
+/** Plain text that GitHub will not act on: it mentions nobody, closes nothing and skips no checks. */
 export function disarm(text: string): string {
-  return text.replace(MENTION, `@${WORD_JOINER}`).replace(CLOSING_KEYWORD, "$1 issue");
+  return withoutCommands(text.replace(MENTION, `@${WORD_JOINER}`));
 }
 
 /**
@@ -37,7 +44,7 @@ export function safeMarkdown(text: string, maxLength: number): string {
   visit(tree, "text", (node) => {
     node.value = node.value.replace(MENTION, `@${WORD_JOINER}`);
   });
-  const safe = print(tree).replace(CLOSING_KEYWORD, "$1 issue");
+  const safe = withoutCommands(print(tree));
   // Escaping makes text longer, so a second, shorter cut may be needed.
   return safe.length <= maxLength
     ? safe
@@ -56,10 +63,30 @@ function replacementFor(node: Nodes, parent: Parent | undefined): RootContent | 
 }
 
 export function codeBlock(text: string, lang = "text"): string {
-  return print({ type: "code", lang, value: text.replace(CLOSING_KEYWORD, "$1 issue") });
+  return print({ type: "code", lang, value: withoutCommands(text) });
 }
 
 /** Text that shows as it is, whatever Markdown it holds. */
 export function literal(text: string): string {
   return print({ type: "text", value: disarm(text.replace(/\s+/g, " ")) });
+}
+
+/** A code block that keeps its text exactly, for suggestions and patches. Only for comments, which close nothing. */
+export function exactBlock(text: string, lang: string): string {
+  return print({ type: "code", lang, value: text.replace(/\n$/, "") });
+}
+
+/** Ends everything that Drydock posts. By it Drydock finds its own comments again, and never takes one for a request. */
+export function marker(key: string): string {
+  return `<!-- drydock:${key} -->`;
+}
+
+export function isOurs(body: string): boolean {
+  return /^<!-- drydock:\S+ -->\s*$/m.test(body);
+}
+
+/** Within GitHub's limit on a body, and marked. If it has to be cut, no code fence is left open. */
+export function postable(markdown: string, key: string): string {
+  const room = MAX_BODY_LENGTH - 1000;
+  return `${markdown.length <= room ? markdown : safeMarkdown(markdown, room)}\n\n${marker(key)}`;
 }

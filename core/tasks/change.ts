@@ -1,5 +1,5 @@
 import type { EventBody } from "../../protocol/events.ts";
-import { hasEnded, type Status } from "../../protocol/task.ts";
+import { isAtRest, type Status } from "../../protocol/task.ts";
 import type { Core } from "../core.ts";
 import type { Row, Transaction } from "../database/client.ts";
 import { TASK_ADDRESSED } from "../database/wakeups.ts";
@@ -7,6 +7,7 @@ import { Failure } from "../failure.ts";
 import type { Ticket } from "../jobs/queue.ts";
 import { storable } from "../text.ts";
 import { appendEvents } from "./event-log.ts";
+import { refreshReports } from "./reports.ts";
 
 export type Cause = Pick<Failure, "code" | "message">;
 
@@ -40,6 +41,10 @@ export class TaskChange {
     this.events.push(event);
   }
 
+  notice(text: string): void {
+    this.emit({ type: "notice", level: "info", text });
+  }
+
   dispatch(...tickets: Ticket[]): void {
     this.tickets.push(...tickets);
   }
@@ -48,27 +53,29 @@ export class TaskChange {
     this.task = await this.tx.task.update({ where: { id: this.task.id }, data });
   }
 
-  /** The only place where a task's status changes. */
+  /** The only place where a task's status changes. `cause` is why it failed, or what it waits for. */
   async moveTo(status: Status, cause?: Cause): Promise<void> {
     const from = this.task.status;
     if (status === from) return;
-    // An ended task comes back only for a new run, or to publish the last one.
-    if (hasEnded(from) && status !== "queued" && status !== "publishing") {
+    // A task at rest moves only for a new run, to publish the last one, or when its wait is called off.
+    if (isAtRest(from) && !["queued", "publishing", ...(from === "waiting" ? ["cancelled"] : [])].includes(status)) {
       throw new Error(`A ${from} task cannot become ${status}.`);
     }
-    const error = cause ? storable(cause.message) : null;
+    const message = cause ? storable(cause.message) : null;
     this.task = await this.tx.task.update({
       where: { id: this.task.id },
       data: {
         status,
         step: null,
-        error,
-        errorCode: cause?.code ?? null,
+        cause: message,
+        causeCode: cause?.code ?? null,
         startedAt: status === "queued" ? null : (this.task.startedAt ?? new Date()),
-        endedAt: hasEnded(status) ? new Date() : null,
+        endedAt: isAtRest(status) ? new Date() : null,
       },
     });
-    this.emit({ type: "status", status, error });
+    this.emit({ type: "status", status, error: status === "failed" ? message : null });
+    if (message && status !== "failed") this.notice(message);
+    await refreshReports(this.tx, this.task);
   }
 
   /** Tells the task's workers to look for a message or a cancellation. */

@@ -1,127 +1,120 @@
-import { randomBytes } from "node:crypto";
-import { hasEnded, type NewTask } from "../../protocol/task.ts";
+// What people can do to a task that exists. HTTP, MCP and GitHub all call these.
+import { hasEnded, isAtRest } from "../../protocol/task.ts";
 import type { Core } from "../core.ts";
-import type { Row, Transaction } from "../database/client.ts";
+import type { Row } from "../database/client.ts";
 import { Failure } from "../failure.ts";
-import { DEMO_MODEL, readRecording } from "../models/replay.ts";
-import { headline, storable } from "../text.ts";
-import { changeTask, TaskChange } from "./change.ts";
-import { type Actor, DEMO_REPOSITORY, useRepository } from "./repositories.ts";
-import { addMessage, latestRun, settleJob, startPublishing, startRun } from "./runs.ts";
+import { changeTask, type TaskChange } from "./change.ts";
+import { openReport } from "./reports.ts";
+import type { Actor } from "./repositories.ts";
+import { addMessage, latestRun, type NewMessage, settleJob, startPublishing, startRun } from "./runs.ts";
+import { createTask } from "./submit.ts";
 
-const TITLE_LENGTH = 72;
-
-export interface Submission extends NewTask {
-  idempotencyKey?: string;
-  model?: string;
-}
-
-/** Returns the task's id. */
-export async function submitTask(core: Core, actor: Actor, submission: Submission): Promise<string> {
-  const model = submission.model ?? (await core.connections.model())?.model;
-  if (!model) throw noModel();
-  const repository = await useRepository(core, actor, submission.repo);
-  const data = {
-    id: randomBytes(8).toString("hex"),
-    userId: actor.id,
-    repositoryId: repository.id,
-    idempotencyKey: submission.idempotencyKey,
-    title: headline(submission.prompt, TITLE_LENGTH),
-    base: submission.base ?? null,
-    attempts: submission.attempts ?? 1,
-    requestedModel: submission.model,
-    model,
-  };
-  const insertOrFind = async (tx: Transaction): Promise<Row.Task> => {
-    const [created] = await tx.task.createManyAndReturn({ data, skipDuplicates: true });
-    return (
-      created ?? tx.task.findFirstOrThrow({ where: { userId: actor.id, idempotencyKey: data.idempotencyKey ?? "" } })
-    );
-  };
-
-  return TaskChange.run(core, insertOrFind, async (change) => {
-    const { task, tx } = change;
-    if (task.id === data.id) {
-      await addMessage(change, submission.prompt);
-      change.emit({ type: "status", status: "queued", error: null });
-      await startRun(change, null);
-      return task.id;
-    }
-    const first = await tx.message.findFirst({ where: { taskId: task.id }, orderBy: { id: "asc" } });
-    const sameOptions = (["repositoryId", "base", "attempts"] as const).every((key) => task[key] === data[key]);
-    if (sameOptions && first?.text === storable(submission.prompt)) return task.id;
-    throw new Failure("conflict", `That Idempotency-Key was used for a different task, ${task.id}.`);
-  });
-}
-
-export async function submitDemo(core: Core, actor: Actor): Promise<string[]> {
-  const ids = [];
-  for (const { prompt } of (await readRecording("demo")).conversations) {
-    ids.push(await submitTask(core, actor, { repo: DEMO_REPOSITORY, prompt, model: DEMO_MODEL }));
-  }
-  return ids;
-}
-
-/** The agent reads the message before its next model call. If the task has ended, that takes a new run. */
-export function sendMessage(core: Core, actor: Actor, taskId: string, prompt: string): Promise<void> {
-  return changeAs(core, actor, taskId, async (change) => {
-    await addMessage(change, prompt);
-    if (hasEnded(change.task.status)) await startRun(change, change.task.resultId);
-    else await change.alertWorkers();
-  });
-}
-
-export function cancelTask(core: Core, actor: Actor, taskId: string): Promise<void> {
-  return changeAs(core, actor, taskId, async (change) => {
-    const { tx, task } = change;
-    if (task.status === "cancelled") return;
-    if (hasEnded(task.status)) throw new Failure("conflict", `The task has already ${task.status}.`);
-
-    const { id: runId } = await latestRun(change);
-    await tx.run.update({ where: { id: runId }, data: { cancelRequested: true } });
-    // A new lease voids the tickets of jobs that still wait. Held jobs end once their work is stored.
-    const waiting = await tx.job.updateManyAndReturn({
-      where: { runId, workerId: null },
-      data: { lease: { increment: 1 } },
-    });
-    for (const job of waiting) await settleJob(change, job, { ending: "cancelled" });
-    await change.alertWorkers();
-  });
-}
-
-export function retryTask(core: Core, actor: Actor, taskId: string): Promise<void> {
-  return changeAs(core, actor, taskId, async (change) => {
-    const { tx, task } = change;
-    if (!hasEnded(task.status)) throw new Failure("conflict", `The task is still ${task.status}. Cancel it first.`);
-
-    const run = await latestRun(change);
-    if (!run.selected?.commit || task.errorCode === "branch_conflict") return startRun(change, run.parentId);
-    if (!run.completed) {
-      await tx.run.update({ where: { id: run.id }, data: { cancelRequested: false } });
-      return startPublishing(change, run.id);
-    }
-    // A pushed branch only moves forward, so the request is made again on top of it.
-    const request = await tx.message.findFirstOrThrow({ where: { taskId }, orderBy: { id: "desc" } });
-    await addMessage(change, request.text);
-    await startRun(change, run.selected.id);
-  });
-}
-
-export function noModel(): Failure {
-  return new Failure(
-    "model_not_set",
-    "No model is set. Connect one in the dashboard's Settings, or set DRYDOCK_MODEL.",
-  );
-}
-
-function changeAs(
+export function changeAs<Value>(
   core: Core,
   actor: Actor,
   taskId: string,
-  work: (change: TaskChange) => Promise<void>,
-): Promise<void> {
+  work: (change: TaskChange) => Promise<Value>,
+): Promise<Value> {
   return changeTask(core, taskId, (change) => {
-    if (actor.role === "admin" || change.task.userId === actor.id) return work(change);
+    const { userId, repositoryId } = change.task;
+    if (actor.role === "admin" || actor.id === userId || actor.maintains === repositoryId) return work(change);
     throw new Failure("forbidden", "Only an admin can change someone else's task.");
   });
+}
+
+export function pullIsClosed({ pullState }: Row.Task): boolean {
+  return pullState === "closed" || pullState === "merged";
+}
+
+/** For what needs a task that no worker has, and whose branch is still in use. */
+export function requireRest(task: Row.Task): void {
+  if (!isAtRest(task.status))
+    throw new Failure("conflict", `The task is still ${task.status}. Wait for it, or stop it first.`);
+  if (pullIsClosed(task))
+    throw new Failure("conflict", `The task's pull request is ${task.pullState}. Send a new request instead.`);
+}
+
+/** The agent reads the message before its next model call. If the task is at rest, that takes a new run. */
+export async function deliver(change: TaskChange, message: NewMessage, thread?: number): Promise<void> {
+  const resting = isAtRest(change.task.status);
+  await addMessage(change, message);
+  if (thread !== undefined) await openReport(change.tx, change.task, thread, resting);
+  if (resting) await startRun(change, { parentId: change.task.resultId });
+  else await change.alertWorkers();
+}
+
+/** Returns the id of the task that takes the message: a new, linked one if this one's pull request is closed. */
+export async function sendMessage(core: Core, actor: Actor, taskId: string, prompt: string): Promise<string> {
+  const closed = await changeAs(core, actor, taskId, async (change) => {
+    if (pullIsClosed(change.task)) return change.task;
+    await deliver(change, { text: prompt });
+  });
+  if (!closed) return taskId;
+  const { repositoryId, base, attempts, models, model, title, pullNumber, pullState } = closed;
+  const text = `${prompt}\n\nThis follows pull request #${pullNumber}, "${title}", which is ${pullState}.`;
+  const task = { repositoryId, base, attempts, models, model, previousId: taskId };
+  return createTask(core, actor.id, { task, message: { text } });
+}
+
+export async function cancel(change: TaskChange): Promise<void> {
+  const { tx, task } = change;
+  if (task.status === "cancelled") return;
+  if (task.status === "waiting") return change.moveTo("cancelled");
+  if (hasEnded(task.status)) throw new Failure("conflict", `The task has already ${task.status}.`);
+
+  const { id: runId } = await latestRun(change);
+  await tx.run.update({ where: { id: runId }, data: { cancelRequested: true } });
+  // A new lease voids the tickets of jobs that still wait. Held jobs end once their work is stored.
+  const queued = await tx.job.updateManyAndReturn({
+    where: { runId, workerId: null },
+    data: { lease: { increment: 1 } },
+  });
+  for (const job of queued) await settleJob(change, job, { ending: "cancelled" });
+  await change.alertWorkers();
+}
+
+export async function retry(change: TaskChange): Promise<void> {
+  const { tx, task } = change;
+  requireRest(task);
+  const run = await latestRun(change);
+  const { selected, parentId, mode, leaveOut, replaces, mergeTarget, mergeResultIds } = run;
+  if (!selected?.commit || mode === "triage" || task.causeCode === "branch_conflict" || task.status === "waiting") {
+    return startRun(change, { parentId, mode, leaveOut, replaces, mergeTarget, mergeResultIds });
+  }
+  if (!run.completed) return publishAgain(change, run, {});
+
+  // A pushed branch only moves forward, so the request is made again on top of it.
+  const { text, subject, coAuthor } = await tx.message.findFirstOrThrow({
+    where: { taskId: task.id },
+    orderBy: { id: "desc" },
+  });
+  await addMessage(change, { text, subject, coAuthor });
+  await startRun(change, { parentId: selected.id });
+}
+
+/** A person's word that the result may be pushed as it is. */
+export async function approvePublishing(change: TaskChange): Promise<void> {
+  requireRest(change.task);
+  const run = await latestRun(change);
+  if (!run.selected?.commit || run.selected.pushed)
+    throw new Failure("conflict", "The task has no result that is waiting to be published.");
+  await publishAgain(change, run, { approved: true });
+}
+
+export async function allowCi(change: TaskChange): Promise<void> {
+  requireRest(change.task);
+  const run = await latestRun(change);
+  if (!change.task.ciHeld) throw new Failure("conflict", "CI is not being held for this task.");
+  if (!run.selected?.pushed)
+    throw new Failure("conflict", "The task has newer work that is not published. Publish or retry it first.");
+  await publishAgain(change, run, { ciAllowed: true });
+}
+
+async function publishAgain(
+  change: TaskChange,
+  run: Row.Run,
+  consent: Partial<Pick<Row.Run, "approved" | "ciAllowed">>,
+): Promise<void> {
+  await change.tx.run.update({ where: { id: run.id }, data: { cancelRequested: false, ...consent } });
+  await startPublishing(change, run.id);
 }

@@ -2,11 +2,15 @@ import { posix } from "node:path";
 import type { Core } from "../core.ts";
 import type { Row } from "../database/client.ts";
 import { Failure } from "../failure.ts";
-import { explainGitHubError, splitName, statusOf } from "../github/client.ts";
+import { splitName } from "../github/client.ts";
+import { explainGitHubError, statusOf } from "../github/errors.ts";
 
 export const DEMO_REPOSITORY = "drydock-demo";
 
-export type Actor = Pick<Row.User, "id" | "role">;
+export type Actor = Pick<Row.User, "id" | "role"> & {
+  /** A repository where GitHub has just confirmed their write access, so that they may act on all its tasks. */
+  maintains?: string;
+};
 type Address = Pick<Row.Repository, "kind" | "name">;
 
 const GITHUB_NAME = /^\/?(\w[\w-]*\/(?!\.\.?$)[\w.-]+?)(?:\.git)?\/?$/;
@@ -37,8 +41,8 @@ export function parseRepository(text: string, githubHost?: string): Address {
 /** Finds a repository's row, or makes it if the actor may. */
 export async function useRepository(core: Core, actor: Actor, text: string): Promise<Row.Repository> {
   const { db, github } = core;
-  // Without a token, a GitHub URL is any git URL, reached with the user's own SSH agent or credential helper.
-  const address = parseRepository(text, (await github.token()) ? github.webHost : undefined);
+  // Until GitHub is connected, a GitHub URL is any git URL, reached with the user's own SSH agent or credential helper.
+  const address = parseRepository(text, (await github.isConnected()) ? github.webUrl.host : undefined);
   const name = address.kind === "github" ? { in: [address.name], mode: "insensitive" as const } : address.name;
   const [known] = await db.repository.updateManyAndReturn({ where: { name }, data: { usedAt: new Date() } });
   if (known) return known;
@@ -50,13 +54,15 @@ export async function useRepository(core: Core, actor: Actor, text: string): Pro
   return db.repository.findUniqueOrThrow({ where: { name: data.name } });
 }
 
-async function lookUpOnGitHub({ github }: Core, name: string): Promise<Address & { cloneUrl: string }> {
+async function lookUpOnGitHub({ github }: Core, name: string): Promise<Row.Prisma.RepositoryCreateManyInput> {
   try {
-    const { data } = await (await github.client()).repos.get({ ...splitName(name) });
-    return { kind: "github", name: data.full_name, cloneUrl: data.clone_url };
+    const { data } = await (await github.client(name, "fetch")).repos.get({ ...splitName(name) });
+    return { kind: "github", name: data.full_name, cloneUrl: data.clone_url, watchedSince: new Date() };
   } catch (error) {
     if (statusOf(error) !== 404) throw explainGitHubError(error, `look up ${name}`);
-    const remedy = (await github.token()) ? "the token cannot see it" : "it is private and no GitHub token is set";
+    const remedy = (await github.isConnected())
+      ? "Drydock has no access to it"
+      : "it is private and GitHub is not connected";
     throw new Failure("repository_not_found", `The repository ${name} was not found on GitHub, or ${remedy}.`);
   }
 }

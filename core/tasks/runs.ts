@@ -3,23 +3,40 @@ import type { Row } from "../database/client.ts";
 import { storable } from "../text.ts";
 import type { Cause, TaskChange } from "./change.ts";
 import { rank } from "./ranking.ts";
+import { closeReports } from "./reports.ts";
 
 export interface Outcome {
-  ending: Ending;
+  ending: Ending | "waiting";
   cause?: Cause;
 }
 
-export async function addMessage(change: TaskChange, text: string): Promise<void> {
-  await change.tx.message.create({ data: { taskId: change.task.id, text: storable(text) }, select: { id: true } });
-  change.emit({ type: "message", text });
+export type NewMessage = Pick<Row.Message, "text"> &
+  Partial<Pick<Row.Message, "requestKey" | "subject" | "coAuthor" | "lineThreads">>;
+
+/** What a run is to do. */
+export type RunPlan = Partial<
+  Pick<Row.Run, "parentId" | "mode" | "leaveOut" | "replaces" | "mergeTarget" | "mergeResultIds">
+>;
+
+export function needsAgent(mode: Row.Mode = "code"): boolean {
+  return mode !== "restate" && mode !== "check";
 }
 
-/** Queues the work on every message that `parentId`'s conversation has not read. */
-export async function startRun(change: TaskChange, parentId: string | null): Promise<void> {
+export async function addMessage(change: TaskChange, message: NewMessage): Promise<void> {
+  const data = { ...message, taskId: change.task.id, text: storable(message.text) };
+  await change.tx.message.create({ data, select: { id: true } });
+  change.emit({ type: "message", text: message.text });
+}
+
+/** Queues the work on every message that the parent's conversation has not read. */
+export async function startRun(change: TaskChange, plan: RunPlan): Promise<void> {
   const { tx, task } = change;
-  const { id: runId } = await tx.run.create({ data: { taskId: task.id, parentId }, select: { id: true } });
+  const { id: runId } = await tx.run.create({ data: { taskId: task.id, ...plan }, select: { id: true } });
   const attempts = await tx.attempt.createManyAndReturn({
-    data: Array.from({ length: task.attempts }, (_, index) => ({ runId, number: index + 1 })),
+    data: Array.from({ length: needsAgent(plan.mode) ? task.attempts : 1 }, (_, index) => ({
+      runId,
+      number: index + 1,
+    })),
   });
   const jobs = attempts.map(({ id }) => ({ kind: "attempt" as const, runId, attemptId: id }));
   change.dispatch(...(await tx.job.createManyAndReturn({ data: jobs })));
@@ -36,9 +53,14 @@ export function latestRun({ tx, task }: TaskChange): Promise<Row.Run & { selecte
 }
 
 /** Records an attempt's phase or ending. A task shows the phase of its furthest attempt that is still at work. */
-export async function moveAttempt(change: TaskChange, attemptId: number, status: Status, cause?: Cause): Promise<void> {
+export async function moveAttempt(
+  change: TaskChange,
+  attemptId: number,
+  status: Status,
+  { cause, model }: { cause?: Cause; model?: string } = {},
+): Promise<void> {
   const { tx, task } = change;
-  const data = { status, error: cause && storable(cause.message), errorCode: cause?.code };
+  const data = { status, model, error: cause && storable(cause.message), errorCode: cause?.code };
   const moved = await tx.attempt.update({ where: { id: attemptId }, data });
   const attempts = task.attempts === 1 ? [moved] : await tx.attempt.findMany({ where: { runId: moved.runId } });
   const furthest = Status.options.findLast((phase) => !hasEnded(phase) && attempts.some((one) => one.status === phase));
@@ -54,7 +76,7 @@ export async function moveAttempt(change: TaskChange, attemptId: number, status:
 export async function settleJob(change: TaskChange, job: Row.Job, outcome: Outcome): Promise<void> {
   await change.tx.job.delete({ where: { id: job.id }, select: { id: true } });
   if (job.attemptId === null) await endRun(change, await latestRun(change), outcome);
-  else await moveAttempt(change, job.attemptId, outcome.ending, outcome.cause);
+  else await moveAttempt(change, job.attemptId, outcome.ending, outcome);
 }
 
 async function selectAttempt(change: TaskChange, runId: number): Promise<void> {
@@ -73,10 +95,8 @@ async function selectAttempt(change: TaskChange, runId: number): Promise<void> {
     return change.moveTo("failed", { code: best.errorCode ?? "internal", message: best.error ?? "" });
   }
   await tx.run.update({ where: { id: runId }, data: { selectedId: selected.id }, select: { id: true } });
-  if (attempts.length > 1) {
-    change.emit({ type: "notice", level: "info", text: `Attempt ${best.number} of ${attempts.length} ranks first.` });
-  }
-  if (selected.commit && selected.commit !== task.pushedCommit) await startPublishing(change, runId);
+  if (attempts.length > 1) change.notice(`Attempt ${best.number} of ${attempts.length} ranks first.`);
+  if (selected.commit && !selected.pushed && run.mode !== "triage") await startPublishing(change, runId);
   else await endRun(change, { ...run, selected }, { ending: "completed" });
 }
 
@@ -89,8 +109,9 @@ async function endRun(
   if (ending !== "completed" || !run.selected) return change.moveTo(ending, cause);
 
   await tx.run.update({ where: { id: run.id }, data: { completed: true }, select: { id: true } });
+  await closeReports(tx, task, run, run.selected);
   // A message that came after the agent's last step is a follow-up.
   const unread = await tx.message.count({ where: { taskId: task.id, id: { gt: run.selected.readUpTo } } });
-  if (unread && !run.cancelRequested) await startRun(change, run.selected.id);
+  if (unread && !run.cancelRequested) await startRun(change, { parentId: run.selected.id });
   else await change.moveTo("completed");
 }

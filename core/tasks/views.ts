@@ -1,9 +1,10 @@
-import type { ChangedFile, DiffSize, Task, TaskWithPrompt } from "../../protocol/task.ts";
+import type { ChangedFile, Proof, Task, TaskWithPrompt } from "../../protocol/task.ts";
 import type { Database, Row } from "../database/client.ts";
+import { diffSizeOf, latestAttempts } from "./attempts.ts";
 import { noSuchTask } from "./change.ts";
-import { proofOf } from "./proof.ts";
+import { briefProof, proofOf } from "./proof.ts";
 
-const include = { repository: true, result: true } as const;
+const include = { repository: { select: { name: true, cloneUrl: true } }, result: true } as const;
 type TaskRow = Row.Prisma.TaskGetPayload<{ include: typeof include }>;
 
 export interface PageQuery {
@@ -22,33 +23,39 @@ export async function getTask(db: Database, id: string): Promise<TaskWithPrompt>
     include: { ...include, messages: { orderBy: { id: "asc" }, take: 1 } },
   });
   if (!row) throw noSuchTask(id);
-  return { ...toTask(row), prompt: row.messages[0]?.text ?? "" };
+  return { ...toTask(row, (proof) => proof), prompt: row.messages[0]?.text ?? "" };
 }
 
 export async function getTasks(db: Database, ids: string[]): Promise<Task[]> {
-  return (await db.task.findMany({ where: { id: { in: ids } }, orderBy: { number: "asc" }, include })).map(toTask);
+  return (await db.task.findMany({ where: { id: { in: ids } }, orderBy: { number: "asc" }, include })).map((row) =>
+    toTask(row, briefProof),
+  );
 }
 
 export async function listTasks(db: Database, { cursor, limit }: PageQuery): Promise<Page<Task>> {
   const where = cursor ? { number: { lte: Number(cursor) } } : {};
   const rows = await db.task.findMany({ where, orderBy: { number: "desc" }, take: limit + 1, include });
-  return { items: rows.slice(0, limit).map(toTask), nextCursor: rows[limit]?.number.toString() ?? null };
+  return {
+    items: rows.slice(0, limit).map((row) => toTask(row, briefProof)),
+    nextCursor: rows[limit]?.number.toString() ?? null,
+  };
 }
 
-/** The id of the result that a task shows, if it has one. */
-export async function resultIdOf(db: Database, id: string): Promise<string | null> {
+/** The id of the result that a task shows, or that one attempt of the agent's latest run made. */
+export async function resultIdOf(db: Database, id: string, attempt?: number): Promise<string | null> {
   const task = await db.task.findUnique({ where: { id }, select: { resultId: true } });
   if (!task) throw noSuchTask(id);
-  return task.resultId;
+  if (attempt === undefined) return task.resultId;
+  return (await latestAttempts(db, id)).find(({ number }) => number === attempt)?.result?.id ?? null;
 }
 
 export async function listFiles(
   db: Database,
   taskId: string,
-  { cursor, limit }: PageQuery,
+  { cursor, limit, attempt }: PageQuery & { attempt?: number },
 ): Promise<Page<ChangedFile>> {
   const rows = await db.changedFile.findMany({
-    where: { resultId: (await resultIdOf(db, taskId)) ?? "", index: { gte: Number(cursor ?? 0) } },
+    where: { resultId: (await resultIdOf(db, taskId, attempt)) ?? "", index: { gte: Number(cursor ?? 0) } },
     omit: { resultId: true, patchOffset: true },
     orderBy: { index: "asc" },
     take: limit + 1,
@@ -56,11 +63,7 @@ export async function listFiles(
   return { items: rows.slice(0, limit), nextCursor: rows[limit]?.index.toString() ?? null };
 }
 
-export function diffSizeOf({ fileCount, additions, deletions }: Row.Result): DiffSize {
-  return { files: fileCount, additions, deletions };
-}
-
-function toTask({ result, ...task }: TaskRow): Task {
+function toTask({ result, ...task }: TaskRow, fit: (proof: Proof) => Proof): Task {
   return {
     id: task.id,
     repo: task.repository.name,
@@ -70,18 +73,26 @@ function toTask({ result, ...task }: TaskRow): Task {
     step: task.step,
     model: task.model,
     attempts: task.attempts,
-    error: task.error,
-    errorCode: task.errorCode,
+    error: task.status === "failed" ? task.cause : null,
+    errorCode: task.status === "failed" ? task.causeCode : null,
+    waitingFor: task.status === "waiting" ? { code: task.causeCode ?? "", message: task.cause ?? "" } : null,
     result: result && {
       baseCommit: result.baseCommit,
       commit: result.commit,
       branch: task.branch,
       pullRequestUrl: task.pullRequestUrl,
+      title: result.title,
       summary: result.summary,
-      proof: proofOf(result),
+      proof: fit(proofOf(result)),
       diff: diffSizeOf(result),
       leftOut: result.leftOut,
     },
+    pullRequestState: task.pullState,
+    ciHeld: task.ciHeld,
+    conflicts: JSON.parse(task.conflictsJson),
+    // GitHub sends a pull request's number under /issues on to the right page.
+    threadUrl: task.thread === null ? null : `${task.repository.cloneUrl.replace(/\.git$/, "")}/issues/${task.thread}`,
+    previousId: task.previousId,
     lastEvent: task.lastEvent,
     createdAt: task.createdAt.toISOString(),
     startedAt: task.startedAt?.toISOString() ?? null,

@@ -22,14 +22,14 @@ export function downloadRoutes(app: FastifyInstance, { db }: Core): void {
     const schema = {
       summary,
       params: TaskParams,
-      querystring: artifact === "patch" ? DiffQuery : DiffQuery.omit({ file: true }),
+      querystring: DiffQuery,
     };
     app
       .withTypeProvider<ZodTypeProvider>()
       .get(`/api/v1/tasks/:id/${name}`, { schema }, async ({ params, query }, reply) => {
-        const resultId = await resultIdOf(db, params.id);
+        const resultId = await resultIdOf(db, params.id, query.attempt);
         if (!resultId) throw new Failure("not_found", "The task has no result yet.");
-        const slice = "file" in query && query.file !== undefined ? await partOf(resultId, query.file) : undefined;
+        const slice = artifact === "patch" && query.file !== undefined ? await partOf(resultId, query.file) : undefined;
         return reply
           .type("text/plain; charset=utf-8")
           .send(Readable.from(readArtifact(db, resultId, artifact, slice), { objectMode: false }));

@@ -1,9 +1,16 @@
 import type { FastifyInstance } from "fastify";
 import type { Core } from "../../core/core.ts";
 import { Failure } from "../../core/failure.ts";
+import { listAttempts } from "../../core/tasks/attempts.ts";
+import type { TaskChange } from "../../core/tasks/change.ts";
+import { checkEnvironment, proposeSettings } from "../../core/tasks/environment-check.ts";
 import { readEvents } from "../../core/tasks/event-log.ts";
-import { cancelTask, retryTask, sendMessage, submitDemo, submitTask } from "../../core/tasks/operations.ts";
+import { allowCi, approvePublishing, cancel, changeAs, retry, sendMessage } from "../../core/tasks/operations.ts";
+import type { Actor } from "../../core/tasks/repositories.ts";
+import { chooseAttempt, combineTasks, leaveOutFiles, updateBranch } from "../../core/tasks/reshape.ts";
+import { submitDemo, submitTask } from "../../core/tasks/submit.ts";
 import { getTask, getTasks, listFiles, listTasks, resultIdOf } from "../../core/tasks/views.ts";
+import type { TaskWithPrompt } from "../../protocol/task.ts";
 import { route } from "./route.ts";
 
 const MAX_KEY_LENGTH = 255;
@@ -18,6 +25,15 @@ export function taskRoutes(app: FastifyInstance, core: Core): void {
     }
     return getTask(db, await submitTask(core, actor, { ...body, idempotencyKey }));
   });
+  route(app, "combineTasks", "user", async ({ actor, body }) =>
+    getTask(db, await combineTasks(core, actor, body.tasks)),
+  );
+  route(app, "checkEnvironment", "user", async ({ actor, body }) =>
+    getTask(db, await checkEnvironment(core, actor, body)),
+  );
+  route(app, "proposeSettings", "user", async ({ actor, params }) =>
+    getTask(db, await proposeSettings(core, actor, params.id)),
+  );
   route(app, "startDemo", "admin", async ({ actor }) => ({ items: await getTasks(db, await submitDemo(core, actor)) }));
 
   route(app, "listTasks", "user", ({ query }) => listTasks(db, query));
@@ -28,16 +44,25 @@ export function taskRoutes(app: FastifyInstance, core: Core): void {
     return { items };
   });
 
-  route(app, "sendMessage", "user", async ({ actor, params, body }) => {
-    await sendMessage(core, actor, params.id, body.prompt);
+  route(app, "listAttempts", "user", async ({ params }) => ({ items: await listAttempts(db, params.id) }));
+
+  const act = async (
+    { actor, params }: { actor: Actor; params: { id: string } },
+    work: (change: TaskChange) => Promise<void>,
+  ): Promise<TaskWithPrompt> => {
+    await changeAs(core, actor, params.id, work);
     return getTask(db, params.id);
-  });
-  route(app, "cancelTask", "user", async ({ actor, params }) => {
-    await cancelTask(core, actor, params.id);
-    return getTask(db, params.id);
-  });
-  route(app, "retryTask", "user", async ({ actor, params }) => {
-    await retryTask(core, actor, params.id);
-    return getTask(db, params.id);
-  });
+  };
+  route(app, "sendMessage", "user", async ({ actor, params, body }) =>
+    getTask(db, await sendMessage(core, actor, params.id, body.prompt)),
+  );
+  route(app, "cancelTask", "user", (request) => act(request, cancel));
+  route(app, "retryTask", "user", (request) => act(request, retry));
+  route(app, "publishTask", "user", (request) => act(request, approvePublishing));
+  route(app, "runCi", "user", (request) => act(request, allowCi));
+  route(app, "updateBranch", "user", (request) => act(request, updateBranch));
+  route(app, "leaveOutFiles", "user", (request) => act(request, (change) => leaveOutFiles(change, request.body.paths)));
+  route(app, "chooseAttempt", "user", (request) =>
+    act(request, (change) => chooseAttempt(change, request.body.attempt)),
+  );
 }

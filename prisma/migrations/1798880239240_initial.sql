@@ -13,6 +13,18 @@ CREATE TYPE "Role" AS ENUM ('admin', 'member');
 CREATE TYPE "RepositoryKind" AS ENUM ('github', 'git', 'demo');
 
 -- CreateEnum
+CREATE TYPE "Origin" AS ENUM ('issue', 'pull', 'review');
+
+-- CreateEnum
+CREATE TYPE "PullState" AS ENUM ('open', 'closed', 'merged');
+
+-- CreateEnum
+CREATE TYPE "Tray" AS ENUM ('inbox', 'outbox');
+
+-- CreateEnum
+CREATE TYPE "Mode" AS ENUM ('code', 'review', 'triage', 'restate', 'check');
+
+-- CreateEnum
 CREATE TYPE "Change" AS ENUM ('added', 'modified', 'deleted', 'renamed');
 
 -- CreateEnum
@@ -55,6 +67,9 @@ CREATE TABLE "Repository" (
     "cloneUrl" TEXT NOT NULL,
     "usedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "settings" TEXT,
+    "watchedSince" TIMESTAMPTZ(3),
+    "polledUpTo" TIMESTAMPTZ(3),
+    "reviewPulls" BOOLEAN NOT NULL DEFAULT false,
 
     CONSTRAINT "Repository_pkey" PRIMARY KEY ("id")
 );
@@ -89,20 +104,32 @@ CREATE TABLE "Task" (
     "title" TEXT NOT NULL,
     "base" TEXT,
     "attempts" INTEGER NOT NULL,
-    "requestedModel" TEXT,
+    "models" TEXT[],
     "model" TEXT,
+    "bare" BOOLEAN NOT NULL DEFAULT false,
+    "previousId" TEXT,
     "status" "Status" NOT NULL DEFAULT 'queued',
     "step" TEXT,
-    "error" TEXT,
-    "errorCode" TEXT,
+    "cause" TEXT,
+    "causeCode" TEXT,
     "resultId" TEXT,
-    "branch" TEXT,
-    "pushedCommit" TEXT,
-    "pullRequestUrl" TEXT,
     "lastEvent" INTEGER NOT NULL DEFAULT 0,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "startedAt" TIMESTAMPTZ(3),
     "endedAt" TIMESTAMPTZ(3),
+    "origin" "Origin",
+    "thread" INTEGER,
+    "sourceCommit" TEXT,
+    "readOutsider" BOOLEAN NOT NULL DEFAULT false,
+    "branch" TEXT,
+    "pushedHead" TEXT,
+    "personPushed" BOOLEAN NOT NULL DEFAULT false,
+    "pullNumber" INTEGER,
+    "pullRequestUrl" TEXT,
+    "pullState" "PullState",
+    "ciHeld" BOOLEAN NOT NULL DEFAULT false,
+    "ciRepairs" INTEGER NOT NULL DEFAULT 0,
+    "conflictsJson" TEXT NOT NULL DEFAULT '[]',
 
     CONSTRAINT "Task_pkey" PRIMARY KEY ("id")
 );
@@ -112,8 +139,57 @@ CREATE TABLE "Message" (
     "id" SERIAL NOT NULL,
     "taskId" TEXT NOT NULL,
     "text" TEXT NOT NULL,
+    "requestKey" TEXT,
+    "subject" TEXT,
+    "coAuthor" TEXT,
+    "lineThreads" TEXT[],
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Message_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Report" (
+    "id" SERIAL NOT NULL,
+    "taskId" TEXT NOT NULL,
+    "thread" INTEGER NOT NULL,
+    "messageId" INTEGER NOT NULL,
+    "runId" INTEGER,
+    "closed" BOOLEAN NOT NULL DEFAULT false,
+    "commentId" TEXT,
+    "postedAs" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Report_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "GitHubRequest" (
+    "repositoryId" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "thread" INTEGER NOT NULL,
+    "login" TEXT NOT NULL,
+    "url" TEXT NOT NULL,
+    "taskId" TEXT,
+    "refusal" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "GitHubRequest_pkey" PRIMARY KEY ("repositoryId","key")
+);
+
+-- CreateTable
+CREATE TABLE "Errand" (
+    "id" SERIAL NOT NULL,
+    "key" TEXT NOT NULL,
+    "tray" "Tray" NOT NULL,
+    "json" TEXT NOT NULL,
+    "priority" INTEGER NOT NULL,
+    "dueAt" TIMESTAMPTZ(3) NOT NULL,
+    "heldUntil" TIMESTAMPTZ(3),
+    "tries" INTEGER NOT NULL DEFAULT 0,
+    "revision" INTEGER NOT NULL DEFAULT 0,
+
+    CONSTRAINT "Errand_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -131,12 +207,19 @@ CREATE TABLE "Event" (
 CREATE TABLE "Run" (
     "id" SERIAL NOT NULL,
     "taskId" TEXT NOT NULL,
+    "mode" "Mode" NOT NULL DEFAULT 'code',
     "parentId" TEXT,
+    "leaveOut" TEXT[],
+    "replaces" TEXT,
+    "mergeTarget" BOOLEAN NOT NULL DEFAULT false,
+    "mergeResultIds" TEXT[],
     "targetBranch" TEXT,
     "trustedCommit" TEXT,
     "baseCommit" TEXT,
     "startCommit" TEXT,
     "cancelRequested" BOOLEAN NOT NULL DEFAULT false,
+    "approved" BOOLEAN NOT NULL DEFAULT false,
+    "ciAllowed" BOOLEAN NOT NULL DEFAULT false,
     "selectedId" TEXT,
     "completed" BOOLEAN NOT NULL DEFAULT false,
 
@@ -148,6 +231,7 @@ CREATE TABLE "Attempt" (
     "id" SERIAL NOT NULL,
     "runId" INTEGER NOT NULL,
     "number" INTEGER NOT NULL,
+    "model" TEXT,
     "status" "Status" NOT NULL DEFAULT 'queued',
     "error" TEXT,
     "errorCode" TEXT,
@@ -170,7 +254,10 @@ CREATE TABLE "Result" (
     "attemptId" INTEGER NOT NULL,
     "baseCommit" TEXT NOT NULL,
     "commit" TEXT,
+    "pushed" BOOLEAN NOT NULL,
+    "title" TEXT,
     "summary" TEXT NOT NULL,
+    "remarksJson" TEXT NOT NULL,
     "proofJson" TEXT,
     "warnings" TEXT[],
     "leftOut" TEXT[],
@@ -240,10 +327,31 @@ CREATE UNIQUE INDEX "Task_resultId_key" ON "Task"("resultId");
 CREATE INDEX "Task_status_idx" ON "Task"("status");
 
 -- CreateIndex
+CREATE INDEX "Task_repositoryId_thread_idx" ON "Task"("repositoryId", "thread");
+
+-- CreateIndex
+CREATE INDEX "Task_repositoryId_pullNumber_idx" ON "Task"("repositoryId", "pullNumber");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Task_userId_idempotencyKey_key" ON "Task"("userId", "idempotencyKey");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Message_requestKey_key" ON "Message"("requestKey");
+
+-- CreateIndex
 CREATE INDEX "Message_taskId_id_idx" ON "Message"("taskId", "id");
+
+-- CreateIndex
+CREATE INDEX "Report_taskId_idx" ON "Report"("taskId");
+
+-- CreateIndex
+CREATE INDEX "GitHubRequest_createdAt_idx" ON "GitHubRequest"("createdAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Errand_key_key" ON "Errand"("key");
+
+-- CreateIndex
+CREATE INDEX "Errand_tray_priority_id_idx" ON "Errand"("tray", "priority", "id");
 
 -- CreateIndex
 CREATE INDEX "Run_taskId_id_idx" ON "Run"("taskId", "id");
@@ -277,6 +385,12 @@ ALTER TABLE "Task" ADD CONSTRAINT "Task_resultId_fkey" FOREIGN KEY ("resultId") 
 
 -- AddForeignKey
 ALTER TABLE "Message" ADD CONSTRAINT "Message_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Report" ADD CONSTRAINT "Report_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "GitHubRequest" ADD CONSTRAINT "GitHubRequest_repositoryId_fkey" FOREIGN KEY ("repositoryId") REFERENCES "Repository"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Event" ADD CONSTRAINT "Event_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;

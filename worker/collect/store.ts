@@ -1,12 +1,19 @@
 import type { Row } from "../../core/database/client.ts";
 import { writeArtifact } from "../../core/tasks/artifacts.ts";
-import { diffSizeOf } from "../../core/tasks/views.ts";
+import { diffSizeOf } from "../../core/tasks/attempts.ts";
 import { shorten, storable } from "../../core/text.ts";
+import type { Remarks } from "../../protocol/remarks.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import type { Conversation } from "../run/conversation.ts";
-import type { Collected } from "./collect.ts";
+import type { Changes, Leftovers } from "./collect.ts";
 
 const MAX_SUMMARY_LENGTH = 100_000;
+
+export interface Work extends Changes, Leftovers {
+  title: string | null;
+  summary: string;
+  remarks: Remarks;
+}
 
 export interface Checkpoint {
   conversation: Conversation;
@@ -15,17 +22,19 @@ export interface Checkpoint {
 }
 
 /** Stores an attempt's work in place of what it stored before. From here on it outlives the sandbox and the mirror. */
-export function storeResult(
-  { job, commits }: Prepared,
-  collected: Collected,
-  checkpoint: Checkpoint,
+export async function storeResult(
+  { worker, job, commits }: Prepared,
+  work: Work,
+  { conversation, repairRounds, previous }: Checkpoint,
 ): Promise<Row.Result> {
-  const { commit, diff, bundle, leftOutPatch } = collected;
-  const { conversation, repairRounds, previous } = checkpoint;
+  const { commit, diff } = work;
+  const { parent, mode } = job.run;
   // A commit that has been tested need not be tested again.
-  const tested = [previous, job.run.parent].find((result) => commit && result?.commit === commit && result.proofJson);
+  const tested = [previous, parent].find((result) => commit && result?.commit === commit && result.proofJson);
+  const isUnchanged = commit === commits.startCommit || commit === parent?.commit;
+  const startIsPushed = mode === "restate" ? commit === commits.startCommit : !parent?.commit || parent.pushed;
 
-  return job.change(async (change) => {
+  const stored = await job.change(async (change) => {
     const { tx } = change;
     const testLog = tested ? await tx.chunk.findMany({ where: { resultId: tested.id, artifact: "testLog" } }) : [];
     if (previous) await tx.result.delete({ where: { id: previous.id }, select: { id: true } });
@@ -34,10 +43,13 @@ export function storeResult(
         attemptId: job.attempt?.id ?? 0,
         baseCommit: commits.baseCommit,
         commit,
-        summary: storable(shorten(conversation.answer ?? previous?.summary ?? "", MAX_SUMMARY_LENGTH)),
+        pushed: isUnchanged && startIsPushed,
+        title: work.title,
+        summary: storable(shorten(work.summary, MAX_SUMMARY_LENGTH)),
+        remarksJson: JSON.stringify(work.remarks),
         proofJson: tested?.proofJson,
-        warnings: collected.warnings.map(storable),
-        leftOut: collected.leftOut.map(storable),
+        warnings: work.warnings.map(storable),
+        leftOut: work.leftOut.map(storable),
         fileCount: diff.files.length,
         additions: diff.files.reduce((sum, file) => sum + file.additions, 0),
         deletions: diff.files.reduce((sum, file) => sum + file.deletions, 0),
@@ -49,14 +61,16 @@ export function storeResult(
     const resultId = result.id;
     if (diff.files.length) await tx.changedFile.createMany({ data: diff.files.map((file) => ({ ...file, resultId })) });
     if (testLog.length) await tx.chunk.createMany({ data: testLog.map((chunk) => ({ ...chunk, resultId })) });
-    await writeArtifact(tx, resultId, "bundle", bundle);
+    await writeArtifact(tx, resultId, "bundle", work.bundle);
     await writeArtifact(tx, resultId, "patch", diff.patch);
-    await writeArtifact(tx, resultId, "leftOut", leftOutPatch);
+    await writeArtifact(tx, resultId, "leftOut", work.leftOutPatch);
 
     // With one attempt there is nothing to choose, so its diff can be read while the tests run.
-    if (change.task.attempts === 1) await change.update({ resultId });
+    if (job.run.attempts.length === 1) await change.update({ resultId });
     if (commit) job.journal.event({ type: "result", commit, diff: diffSizeOf(result) });
     for (const warning of result.warnings) job.journal.notice("warning", warning);
     return result;
   });
+  worker.conflicts.touch(job.run.task.repositoryId);
+  return stored;
 }

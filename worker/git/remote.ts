@@ -20,7 +20,7 @@ export class Remote {
     private readonly mirror: Mirror,
     private readonly name: string,
     private readonly url: string,
-    private readonly token: () => Promise<string | undefined>,
+    private readonly token: (purpose: "fetch" | "publish") => Promise<string | undefined>,
   ) {}
 
   async list(refs: string[], signal: AbortSignal): Promise<RemoteRefs> {
@@ -32,7 +32,7 @@ export class Remote {
   }
 
   /** Fetches, unless the mirror already holds all of `commits`. */
-  async fetch(commits: string[], signal: AbortSignal): Promise<void> {
+  async fetch(commits: string[], signal: AbortSignal, refspecs = ALL_BRANCHES_AND_TAGS): Promise<void> {
     const holdsAll = async (): Promise<boolean> =>
       (await Promise.all([...new Set(commits)].map((commit) => this.mirror.resolve(commit)))).every(Boolean);
     if (await holdsAll()) return;
@@ -48,8 +48,18 @@ export class Remote {
         "--update-shallow",
         "--no-recurse-submodules",
       ];
-      await this.run("read", [...fetch, "--", this.url, ...ALL_BRANCHES_AND_TAGS], signal);
+      await this.run("read", [...fetch, "--", this.url, ...refspecs], signal);
     });
+  }
+
+  /** Gets a pull request's head as it was when the work was asked for. A fork's branch is never fetched by its name. */
+  async fetchPull(number: number, commit: string, signal: AbortSignal): Promise<void> {
+    await this.fetch([commit], signal, [`+refs/pull/${number}/head:refs/drydock/pulls/${number}`]);
+    if (await this.mirror.resolve(commit)) return;
+    throw new Failure(
+      "pull_rewritten",
+      `Pull request #${number} was force-pushed after the request. Read it again, then ask again.`,
+    );
   }
 
   /** Sets `branch` to `commit` if it is still at `expected`, and says whether it was. */
@@ -76,7 +86,11 @@ export class Remote {
   }
 
   private async run(action: "read" | "push to", args: string[], signal: AbortSignal): Promise<string> {
-    const env = { ...HOST_ENV, ...this.credentials(await this.token()), GIT_ALLOW_PROTOCOL: "file:git:http:https:ssh" };
+    const env = {
+      ...HOST_ENV,
+      ...this.credentials(await this.token(action === "read" ? "fetch" : "publish")),
+      GIT_ALLOW_PROTOCOL: "file:git:http:https:ssh",
+    };
     try {
       return await this.mirror.git(["--git-dir=.", "-c", "core.hooksPath=/dev/null", ...args], { env, signal });
     } catch (error) {

@@ -3,6 +3,7 @@ import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Core } from "../../core/core.ts";
 import type { Row } from "../../core/database/client.ts";
+import type { Purpose } from "../../core/github/access.ts";
 import { packagePath } from "../../core/package.ts";
 import { readArtifact } from "../../core/tasks/artifacts.ts";
 import { git, identityEnv } from "./git.ts";
@@ -27,7 +28,8 @@ export class Repositories {
     this.mirrors.set(id, mirror);
     await mirror.ensure();
     const url = kind === "demo" ? await mirror.exclusively(() => demoRepository(config.dataDir)) : cloneUrl;
-    const token = async (): Promise<string | undefined> => (kind === "github" ? github.token() : undefined);
+    const token = async (purpose: Purpose): Promise<string | undefined> =>
+      kind === "github" ? github.token(name, purpose) : undefined;
     return { id, mirror, remote: new Remote(mirror, name, url, token) };
   }
 

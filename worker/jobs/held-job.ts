@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Core } from "../../core/core.ts";
 import type { Row } from "../../core/database/client.ts";
 import { TASK_ADDRESSED } from "../../core/database/wakeups.ts";
-import { Failure, messageOf } from "../../core/failure.ts";
+import { Failure, messageOf, Wait } from "../../core/failure.ts";
 import { claimJob, LEASE_SECONDS, releaseJob, renewLease } from "../../core/jobs/leases.ts";
 import type { Ticket } from "../../core/jobs/queue.ts";
 import { changeTask, type TaskChange } from "../../core/tasks/change.ts";
@@ -121,7 +121,7 @@ export class HeldJob {
   private outcomeOf(error: unknown): Outcome | undefined {
     const reason: unknown = this.signal.aborted ? this.signal.reason : error;
     if (reason instanceof Interruption) return reason.kind === "cancelled" ? { ending: "cancelled" } : undefined;
-    if (reason instanceof Failure) return { ending: "failed", cause: reason };
+    if (reason instanceof Failure) return { ending: reason instanceof Wait ? "waiting" : "failed", cause: reason };
     this.core.log.error({ err: error, task: this.run.taskId }, "a job failed unexpectedly");
     const message = `Drydock itself failed: ${messageOf(error)}\nThe server's log has the details. Retry the task.`;
     return { ending: "failed", cause: { code: "internal", message } };

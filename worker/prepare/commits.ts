@@ -11,11 +11,22 @@ export interface Commits {
   trustedCommit: string;
   /** What the diff compares with. */
   baseCommit: string;
-  /** The parent of this run's result. */
+  /** The first parent of this run's result. */
   startCommit: string;
 }
 
-export function pinnedCommits({
+/** The remote as it is now, as far as one task is concerned. */
+interface Heads {
+  targetBranch: string;
+  target: string;
+  /** The default branch's, unless the submitter named another that can be trusted. */
+  trusted: string | undefined;
+  /** What the submitter named as the base, or else the target. */
+  named: string | undefined;
+  ownBranch: string | undefined;
+}
+
+function pinnedCommits({
   targetBranch,
   trustedCommit,
   baseCommit,
@@ -28,7 +39,12 @@ export function pinnedCommits({
 /** Fixes a run's commits. The first attempt to get here chooses for all, and the choice outlives restarts. */
 export async function pinCommits(job: HeldJob, repository: Repository): Promise<Commits> {
   const { run, signal } = job;
-  const proposed = pinnedCommits(run) ? undefined : await chooseCommits(run, repository, signal);
+  const { thread, sourceCommit } = run.task;
+  if (thread && sourceCommit) await repository.remote.fetchPull(thread, sourceCommit, signal);
+
+  const proposed = pinnedCommits(run)
+    ? undefined
+    : await chooseCommits(run, repository, await readHeads(run, repository, signal));
   const row = proposed
     ? await job.change(async ({ tx }) => {
         const [won] = await tx.run.updateManyAndReturn({ where: { id: run.id, startCommit: null }, data: proposed });
@@ -36,69 +52,82 @@ export async function pinCommits(job: HeldJob, repository: Repository): Promise<
       })
     : run;
   const pinned = pinnedCommits(row) as Commits;
-  if (pinned.startCommit !== proposed?.startCommit) await repository.remote.fetch([pinned.startCommit], signal);
+  if (JSON.stringify(pinned) !== JSON.stringify(proposed))
+    await repository.remote.fetch([pinned.startCommit, pinned.baseCommit], signal);
   return pinned;
 }
 
-async function chooseCommits(
-  { task, parent }: RunRow,
-  { mirror, remote }: Repository,
-  signal: AbortSignal,
-): Promise<Commits> {
-  const named = task.base?.replace(/^refs\/(heads|tags)\//, "");
-  const refs = [
-    named && `refs/heads/${named}`,
-    named && `refs/tags/${named}`,
-    task.branch && `refs/heads/${task.branch}`,
-  ];
+async function readHeads({ task }: RunRow, { mirror, remote }: Repository, signal: AbortSignal): Promise<Heads> {
+  const name = task.base?.replace(/^refs\/(heads|tags)\//, "");
+  const refs = [name && `refs/heads/${name}`, name && `refs/tags/${name}`, task.branch && `refs/heads/${task.branch}`];
   const { defaultBranch, commits } = await remote.list(
-    refs.filter((ref) => ref !== undefined && ref !== null),
+    refs.filter((ref) => typeof ref === "string"),
     signal,
   );
   const [namedBranch, namedTag, ownBranch] = refs.map((ref) => (ref ? commits.get(ref) : undefined));
   const defaultHead = commits.get("HEAD");
 
-  const targetBranch = namedBranch ? named : defaultBranch;
-  const targetHead = namedBranch ?? defaultHead;
-  if (!targetBranch || !targetHead) {
+  const [targetBranch, target] = namedBranch ? [name, namedBranch] : [defaultBranch, defaultHead];
+  if (!targetBranch || !target) {
     throw new Failure(
       "no_default_branch",
       `${task.repository.name} is empty or has no default branch. Push a commit, or name a branch as the base.`,
     );
   }
-  const mayBeCommit = named && /^[0-9a-f]{7,40}$/i.test(named) ? named : undefined;
-  const wanted = named ? (namedBranch ?? namedTag ?? mayBeCommit) : defaultHead;
+  const wanted = name ? (namedBranch ?? namedTag ?? /^[0-9a-f]{7,40}$/i.exec(name)?.[0]) : target;
   await remote.fetch(
-    [wanted, targetHead, defaultHead, ownBranch].filter((commit) => commit !== undefined),
+    [wanted, target, defaultHead, ownBranch].filter((commit) => commit !== undefined),
     signal,
   );
+  // A pull request's base was chosen by its author, and an agent's branch holds an agent's code.
+  const isTrusted = task.thread === null && !targetBranch.startsWith(AGENT_BRANCH_PREFIX);
+  const named = wanted === target ? target : wanted && (await mirror.resolve(wanted));
+  return { targetBranch, target, trusted: isTrusted ? target : defaultHead, named, ownBranch };
+}
 
-  let baseCommit = parent?.commit
-    ? parent.baseCommit
-    : wanted === targetHead
-      ? wanted
-      : wanted && (await mirror.resolve(wanted));
-  if (!baseCommit) {
+async function chooseCommits(run: RunRow, { mirror }: Repository, heads: Heads): Promise<Commits> {
+  const { task, parent, mergeTarget, mode } = run;
+  const earlierBase = parent?.commit ? parent.baseCommit : undefined;
+  const origin = earlierBase ?? heads.named;
+  if (!origin)
     throw new Failure(
       "base_not_found",
       `${task.repository.name} has no branch, tag or commit "${task.base}". Check the base.`,
     );
-  }
-  // People may have pushed to the task's branch, so that comes first, unless there is work that never reached it.
-  const unpublished = parent?.commit !== task.pushedCommit ? parent?.commit : undefined;
-  const startCommit = unpublished ?? ownBranch ?? parent?.commit ?? baseCommit;
-  // If they merged the target in, its commits are not this task's changes.
-  const mergeBase = await mirror.mergeBase(startCommit, targetHead);
-  if (mergeBase && (await mirror.isAncestor(baseCommit, mergeBase))) baseCommit = mergeBase;
 
-  const trustedHead = targetBranch.startsWith(AGENT_BRANCH_PREFIX) ? defaultHead : targetHead;
+  const built = mode === "restate" ? await replacedCommit(run, mirror, heads) : continuedCommit(run, heads);
+  const startCommit = built ?? task.sourceCommit ?? origin;
+
+  // The target's commits are not this task's changes, also where someone has merged them in.
+  const mergeBase = mergeTarget ? heads.target : await mirror.mergeBase(startCommit, heads.target);
+  const joinsPull = !earlierBase && startCommit !== origin;
+  const baseCommit =
+    mergeBase && (mergeTarget || joinsPull || (await mirror.isAncestor(origin, mergeBase))) ? mergeBase : origin;
+
   const trustedCommit =
-    trustedHead === targetHead ? mergeBase : trustedHead && (await mirror.mergeBase(startCommit, trustedHead));
-  if (!trustedCommit) {
+    heads.trusted === heads.target && baseCommit === mergeBase
+      ? mergeBase
+      : heads.trusted && (await mirror.mergeBase(baseCommit, heads.trusted));
+  if (!trustedCommit || (joinsPull && !mergeBase)) {
     throw new Failure(
       "base_unrelated",
-      `The base shares no history with ${defaultBranch ?? targetBranch}. Name a branch as the base.`,
+      "The base shares no history with the default branch. Name a branch as the base.",
     );
   }
-  return { targetBranch, trustedCommit, baseCommit, startCommit };
+  return { targetBranch: heads.targetBranch, trustedCommit, baseCommit, startCommit };
+}
+
+/** People may have pushed to the task's branch, so that comes first, unless there is work that never reached it. */
+function continuedCommit({ parent }: RunRow, { ownBranch }: Heads): string | undefined {
+  return (parent?.pushed ? undefined : parent?.commit) ?? ownBranch ?? parent?.commit ?? undefined;
+}
+
+/** A restated result goes on the part of its source that the branch has, or on the attempt that it takes the place of. */
+async function replacedCommit(
+  { parent, replaces }: RunRow,
+  mirror: Repository["mirror"],
+  { ownBranch }: Heads,
+): Promise<string | undefined> {
+  if (!ownBranch || !parent?.commit) return undefined;
+  return replaces ?? mirror.mergeBase(ownBranch, parent.commit);
 }

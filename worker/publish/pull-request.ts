@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Octokit } from "@octokit/rest";
+import { MINUTE_MS } from "../../core/deadline.ts";
 import { messageOf } from "../../core/failure.ts";
-import { explainGitHubError, type RepoName, statusOf } from "../../core/github/client.ts";
+import type { GitHubClient, RepoName } from "../../core/github/client.ts";
+import { explainGitHubError, RateLimited, statusOf } from "../../core/github/errors.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
 import { saysTestsFailed, updateBody } from "./description.ts";
 
 const RETRY_WAITS_MS = [500, 2000, 8000];
+const MAX_RATE_LIMIT_WAIT_MS = 61 * MINUTE_MS;
 
 export interface PullRequest extends RepoName {
   head: string;
@@ -14,50 +16,62 @@ export interface PullRequest extends RepoName {
   body: string;
 }
 
-/** Opens the branch's pull request or updates it, and returns its address. */
-export async function ensurePullRequest(job: HeldJob, octokit: Octokit, wanted: PullRequest): Promise<string> {
+interface Opened {
+  number: number;
+  html_url: string;
+}
+
+/** Makes calls to GitHub again while they fail in a way that may pass. They must be safe to repeat. */
+export async function patiently<Value>(job: HeldJob, action: string, calls: () => Promise<Value>): Promise<Value> {
   for (let tries = 0; ; tries++) {
     try {
       await job.confirm();
-      // Always look first: GitHub may have made it and then failed to say so.
-      return (await update(job, octokit, wanted)) ?? (await create(job, octokit, wanted));
+      return await calls();
     } catch (error) {
-      const failure = explainGitHubError(error, "open the pull request");
-      const waitMs = RETRY_WAITS_MS[tries];
-      const mayPass = failure.code === "github_unreachable" || /already exists/.test(messageOf(error));
-      if (!mayPass || waitMs === undefined) throw failure;
+      const failure = explainGitHubError(error, action);
+      const mayPass =
+        failure instanceof RateLimited ||
+        failure.code === "github_unreachable" ||
+        /already exists/.test(messageOf(error));
+      const waitMs = failure instanceof RateLimited ? failure.waitMs : (RETRY_WAITS_MS[tries] ?? 0);
+      if (!mayPass || tries >= RETRY_WAITS_MS.length || waitMs > MAX_RATE_LIMIT_WAIT_MS) throw failure;
       await sleep(waitMs, undefined, { signal: job.signal });
     }
   }
 }
 
-async function create(job: HeldJob, octokit: Octokit, wanted: PullRequest): Promise<string> {
+/** Opens the branch's pull request, or updates it. It always looks first: GitHub may have made it and failed to say so. */
+export async function ensurePullRequest(job: HeldJob, client: GitHubClient, wanted: PullRequest): Promise<Opened> {
+  return (await update(job, client, wanted)) ?? create(job, client, wanted);
+}
+
+async function create(job: HeldJob, client: GitHubClient, wanted: PullRequest): Promise<Opened> {
   const draft = saysTestsFailed(wanted.body);
   try {
-    return (await octokit.pulls.create({ ...wanted, draft })).data.html_url;
+    return (await client.pulls.create({ ...wanted, draft })).data;
   } catch (error) {
     if (!draft || statusOf(error) !== 422 || !/draft/i.test(messageOf(error))) throw error;
     job.journal.notice(
       "warning",
       "This repository has no drafts, so the pull request is an ordinary one although its tests fail.",
     );
-    return (await octokit.pulls.create({ ...wanted })).data.html_url;
+    return (await client.pulls.create({ ...wanted })).data;
   }
 }
 
 async function update(
   job: HeldJob,
-  octokit: Octokit,
+  client: GitHubClient,
   { owner, repo, head, body: ours }: PullRequest,
-): Promise<string | undefined> {
-  const [open] = (await octokit.pulls.list({ owner, repo, head: `${owner}:${head}`, state: "open" })).data;
+): Promise<Opened | undefined> {
+  const [open] = (await client.pulls.list({ owner, repo, head: `${owner}:${head}`, state: "open" })).data;
   if (!open) return undefined;
 
   // Only a change of verdict moves it in or out of draft, so that a person's own choice stands.
   const failing = saysTestsFailed(ours);
   if (failing !== saysTestsFailed(open.body ?? "") && failing !== open.draft) {
     const mutation = failing ? "convertPullRequestToDraft" : "markPullRequestReadyForReview";
-    await octokit
+    await client
       .graphql(`mutation ($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`, {
         id: open.node_id,
       })
@@ -68,6 +82,6 @@ async function update(
   const body = updateBody(open.body ?? "", ours);
   if (body === undefined)
     job.journal.notice("warning", "The pull request's description has no room for the new proof.");
-  else if (body !== open.body) await octokit.pulls.update({ owner, repo, pull_number: open.number, body });
-  return open.html_url;
+  else if (body !== open.body) await client.pulls.update({ owner, repo, pull_number: open.number, body });
+  return open;
 }

@@ -1,5 +1,9 @@
+import type { Config } from "../../core/config.ts";
 import type { Row } from "../../core/database/client.ts";
 import { Failure } from "../../core/failure.ts";
+import { SKIP_CHECKS, writeCommit } from "../git/commit.ts";
+import { mergeCommits } from "../git/merge.ts";
+import type { Mirror } from "../git/mirror.ts";
 import type { Repository } from "../git/repositories.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
 import { AGENT_BRANCH_PREFIX } from "../prepare/commits.ts";
@@ -18,43 +22,82 @@ export function branchFor({ id, title }: Row.Task): string {
   return `${AGENT_BRANCH_PREFIX}${slug && `${slug}-`}${id.slice(0, 8)}`;
 }
 
-/**
- * Gets a commit's changes onto a branch, which only ever moves forward. Doing it twice changes nothing.
- * Returns whether they had to be replayed on commits that someone pushed in the meantime.
- */
+export interface Push {
+  commit: string;
+  baseCommit: string;
+  branch: string;
+  holdCi: boolean;
+}
+
+export interface Pushed {
+  head: string;
+  /** Whether the changes had to go on top of others, which someone pushed in the meantime. */
+  replayed: boolean;
+  /** Where the branch was, if this moved it. */
+  previousHead: string | undefined;
+}
+
+export class BranchConflict extends Error {}
+
+/** Gets a commit's changes onto a branch, which only ever moves forward. Doing it twice changes nothing. */
 export async function pushForward(
   job: HeldJob,
   { mirror, remote }: Repository,
-  commit: string,
-  branch: string,
-): Promise<boolean> {
+  config: Config,
+  push: Push,
+): Promise<Pushed> {
+  const { commit, branch } = push;
   const ref = `refs/heads/${branch}`;
   // A first push expects no branch. If there is one after all, the push says so and the next try looks.
   let head: string | undefined;
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     if (tries || job.run.task.branch) head = (await remote.list([ref], job.signal)).commits.get(ref);
-    let next = commit;
-    if (head) {
-      await remote.fetch([head], job.signal);
-      const shared = await mirror.mergeBase(head, commit);
-      if (shared === commit) return false;
-      if (shared !== head) next = await replay(mirror, commit, head, branch);
-      if (next === head) return true;
-    }
+    if (head) await remote.fetch([head], job.signal);
+    const { tip, replayed } = head ? await onTopOf(mirror, config, head, commit) : { tip: commit, replayed: false };
+    const next = push.holdCi || head === tip ? await withCiGate(mirror, config, tip, push) : tip;
+    if (next === head) return { head, replayed, previousHead: undefined };
     await job.confirm();
-    if (await remote.push(next, branch, head, job.signal)) return next !== commit;
+    if (await remote.push(next, branch, head, job.signal)) return { head: next, replayed, previousHead: head };
   }
   throw new Failure("branch_busy", `The branch ${branch} kept moving while Drydock pushed to it. Retry.`);
 }
 
-async function replay(mirror: Repository["mirror"], commit: string, head: string, branch: string): Promise<string> {
-  const tree = await mirror.mergeTree(head, commit);
-  if (!tree) {
-    throw new Failure(
-      "branch_conflict",
-      `Someone pushed to ${branch} while the agent worked, and the changes conflict. Nothing was overwritten. Download the diff, or retry to redo the request on the branch as it is now.`,
-    );
-  }
-  if (tree === (await mirror.resolve(head, "tree"))) return head;
-  return mirror.commitTree(tree, [head], await mirror.git(["log", "-1", "--format=%B", commit]));
+/** A commit that has `head` behind it and holds the changes of `commit`. */
+async function onTopOf(
+  mirror: Mirror,
+  config: Config,
+  head: string,
+  commit: string,
+): Promise<{ tip: string; replayed: boolean }> {
+  const shared = await mirror.mergeBase(head, commit);
+  if (shared === commit || shared === head) return { tip: shared === head ? commit : head, replayed: false };
+
+  const { tree, isClean } = await mergeCommits(mirror, head, commit);
+  if (!isClean) throw new BranchConflict();
+  const replayed = tree !== (await mirror.resolve(commit, "tree"));
+  if (tree === (await mirror.resolve(head, "tree"))) return { tip: head, replayed };
+  const [parentLine = "", subject = "", ...trailers] = (
+    await mirror.git(["log", "-1", "--format=%P%n%s%n%(trailers:key=Co-authored-by)", commit])
+  ).split("\n");
+  return {
+    tip: await writeCommit(mirror, config, {
+      tree,
+      parents: [head, ...parentLine.split(" ").slice(1)],
+      subject,
+      trailers,
+    }),
+    replayed,
+  };
+}
+
+/**
+ * Holds or frees CI with a commit that changes no file: GitHub runs no checks while the head's message ends in a trailer.
+ * It has two parents because GitHub leaves merge commits out of a squash's message and out of a rebase,
+ * so the trailer does not reach the default branch.
+ */
+async function withCiGate(mirror: Mirror, config: Config, tip: string, { holdCi, baseCommit }: Push): Promise<string> {
+  const [tree = "", ...message] = (await mirror.git(["log", "-1", "--format=%T%n%B", tip])).split("\n");
+  if (holdCi === (message.at(-1) === SKIP_CHECKS)) return tip;
+  const subject = holdCi ? "Hold CI until a maintainer has read the change" : "Let CI run";
+  return writeCommit(mirror, config, { tree, parents: [tip, baseCommit], subject, skipChecks: holdCi });
 }

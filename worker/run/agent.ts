@@ -5,6 +5,7 @@ import { AgentMessage, type Briefing, type Turn } from "../../protocol/channel.t
 import { jsonLine } from "../../protocol/json-lines.ts";
 import type { Journal } from "../jobs/journal.ts";
 import { brokeProtocol, type Channel } from "../sandbox/channel.ts";
+import type { Assignment } from "./assignment.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Gateway } from "./gateway.ts";
 import { OpenTurn } from "./open-turn.ts";
@@ -15,6 +16,7 @@ const CUT_OFF = "Your reply was cut off at the output limit. Go on, more briefly
 export interface AgentContext {
   channel: Channel;
   briefing: Briefing;
+  assignment: Assignment;
   conversation: Conversation;
   gateway: Gateway;
   journal: Journal;
@@ -22,7 +24,7 @@ export interface AgentContext {
 
 /** Serves the agent loop in a sandbox until the model has answered all that was said to it. */
 export function runAgent(context: AgentContext, signal: AbortSignal): Promise<void> {
-  const { channel, briefing } = context;
+  const { channel, briefing, assignment } = context;
   return channel.exchange("agent", Number.POSITIVE_INFINITY, signal, async (stream) => {
     const incoming = channel.messages(stream, AgentMessage);
     const expect = async <Type extends AgentMessage["type"]>(
@@ -36,8 +38,8 @@ export function runAgent(context: AgentContext, signal: AbortSignal): Promise<vo
     stream.write(jsonLine(briefing));
     const { system, tools } = await expect("begin");
     const preamble: Preamble = {
-      system: { role: "system", content: system },
-      tools: tools.map((tool) => ({ type: "function", ...tool })),
+      system: { role: "system", content: `${system}\n\n${assignment.guidance}` },
+      tools: [...tools, ...assignment.tools.map(({ spec }) => spec)].map((tool) => ({ type: "function", ...tool })),
     };
     for (;;) {
       await expect("ask_model");
@@ -61,7 +63,7 @@ interface Preamble {
 
 /** Asks the model until it has calls for the sandbox to run. Returns nothing when it has finished instead. */
 async function nextTurn(
-  { conversation, gateway, journal }: AgentContext,
+  { conversation, gateway, journal, assignment }: AgentContext,
   { system, tools }: Preamble,
   signal: AbortSignal,
 ): Promise<OpenTurn | undefined> {
@@ -70,10 +72,10 @@ async function nextTurn(
     if (conversation.answer !== undefined) return undefined;
 
     const reply = await gateway.ask({ messages: [system, ...conversation.messages], tools, signal });
-    const turn = new OpenTurn(reply, conversation, journal);
+    const turn = new OpenTurn(reply, conversation, journal, assignment.tools);
     if (turn.runnable.length) return turn;
     if (reply.cutOff && conversation.answer !== undefined) conversation.tell(CUT_OFF);
-    if (conversation.answer === undefined) fruitless++;
+    fruitless = reply.cutOff || reply.brokenCalls.size ? fruitless + 1 : 0;
   }
   throw new Failure(
     "model_incoherent",

@@ -23,7 +23,11 @@ export class Conversation {
       const where = { attemptId: job.attempt?.id ?? 0, position: { gte: checkpoint?.transcriptLength ?? 0 } };
       await job.change(({ tx }) => tx.transcriptEntry.deleteMany({ where }));
     }
-    return new Conversation(db, job, await messagesUpTo(db, checkpoint), checkpoint);
+    const inherited = job.run.parent?.transcriptLength ?? 0;
+    const messages = (await messagesUpTo(db, checkpoint)).map((message, index) =>
+      index < inherited ? withoutSignedThinking(message) : message,
+    );
+    return new Conversation(db, job, messages, checkpoint);
   }
 
   /** The model's closing words, if nothing has been said to it since. */
@@ -67,4 +71,13 @@ async function messagesUpTo(db: Database, checkpoint: Row.Result | null): Promis
     },
   });
   return [...(await messagesUpTo(db, run.parent)), ...transcript.map(({ json }): Message => JSON.parse(json))];
+}
+
+/** Anthropic signs thinking together with the system prompt and the tools, and those differ from run to run. */
+function withoutSignedThinking(message: Message): Message {
+  if (message.role !== "assistant") return message;
+  return {
+    ...message,
+    content: message.content.filter((part) => part.type !== "reasoning" || !part.providerOptions?.anthropic),
+  };
 }

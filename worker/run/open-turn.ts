@@ -4,6 +4,7 @@ import type { ToolResult } from "../../protocol/channel.ts";
 import type { Journal } from "../jobs/journal.ts";
 import { brokeProtocol } from "../sandbox/channel.ts";
 import type { Conversation } from "./conversation.ts";
+import type { WorkerTool } from "./worker-tools.ts";
 
 const BROKEN =
   "The arguments were cut off or were not a JSON object, so the call was not run. Send it again, smaller if it was long.";
@@ -19,6 +20,7 @@ export class OpenTurn {
     private readonly reply: Reply,
     private readonly conversation: Conversation,
     private readonly journal: Journal,
+    private readonly tools: WorkerTool[],
   ) {
     this.calls = reply.content.filter((part) => part.type === "tool-call");
     this.position = conversation.messages.length;
@@ -28,7 +30,7 @@ export class OpenTurn {
 
   /** The calls for the sandbox to run, in order. */
   get runnable(): ToolCall[] {
-    return this.calls.filter((call) => !this.reply.brokenCalls.has(call));
+    return this.calls.filter((call) => !this.ownAnswer(call));
   }
 
   get isAnswered(): boolean {
@@ -54,13 +56,19 @@ export class OpenTurn {
     while (!this.isAnswered) this.answer({ output: INTERRUPTED, isError: true });
   }
 
-  /** Announces the next call, which the sandbox is about to run unless it is broken. */
+  /** Announces the next call, which the sandbox is about to run unless the worker answers it. */
   private advance(): void {
     const call = this.calls[this.results.length];
     if (!call) return;
     this.journal.event({ type: "tool_call", callId: this.callId(), name: call.toolName, input: call.input });
     this.journal.step(describe(call));
-    if (this.reply.brokenCalls.has(call)) this.answer({ output: BROKEN, isError: true });
+    const own = this.ownAnswer(call);
+    if (own) this.answer(own);
+  }
+
+  private ownAnswer(call: ToolCall): ToolResult | undefined {
+    if (this.reply.brokenCalls.has(call)) return { output: BROKEN, isError: true };
+    return this.tools.find(({ spec }) => spec.name === call.toolName)?.answer(call.input);
   }
 
   /** Some servers give every call the same id, so events have their own. */

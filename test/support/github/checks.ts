@@ -1,6 +1,7 @@
 // GitHub Actions. Each check is a workflow run of one job, which has the check run's id, as on GitHub.
-import { reading } from "./access.ts";
-import { type Call, found, Reply, type Routes, redirect, refusal } from "./http.ts";
+import { z } from "zod";
+import { reading, writing } from "./access.ts";
+import { type Call, created, found, parse, Reply, type Routes, redirect, refusal } from "./http.ts";
 import type { Hub } from "./hub.ts";
 import { paged } from "./lists.ts";
 import type { CheckRun, Repository } from "./records.ts";
@@ -13,7 +14,21 @@ export interface Check {
 
 const LOG_LINK_MS = 60_000;
 
+const NewCheck = z.object({
+  name: z.string(),
+  head_sha: z.string(),
+  conclusion: z.enum(["success", "failure", "neutral"]),
+  output: z.object({ title: z.string(), summary: z.string().max(65_535) }),
+});
+
 export const checkRoutes: Routes = {
+  "POST /repos/{owner}/{repo}/check-runs": (call) => {
+    const { hub, repo, actor } = writing(call, "checks");
+    if (!actor.grant) throw refusal(403, "You must authenticate via a GitHub App.");
+    const { head_sha, output, ...check } = parse(NewCheck, call.body);
+    return created(Object.assign(reportCheck(hub, repo, head_sha, check), { output, app: { slug: actor.user.login } }));
+  },
+
   "GET /repos/{owner}/{repo}/commits/{ref+}/check-runs": (call) => {
     const repo = reading(call, "checks");
     const sha = commitAt(repo, call.params.ref);

@@ -1,18 +1,18 @@
 import { buildSchema, graphql } from "graphql";
 import { z } from "zod";
-import { hasRole, signedIn, writing } from "./access.ts";
+import { hasRole, reading, signedIn, writing } from "./access.ts";
 import { type Call, parse, Reply, type Routes } from "./http.ts";
 import { DRAFTS_UNSUPPORTED } from "./pulls.ts";
 import { REACTIONS, react } from "./reactions.ts";
 import type { Node, Repository } from "./records.ts";
-import { announce, recordEvent, threadsOf } from "./threads.ts";
+import { announce, isPull, lastEdits, recordEvent, threadsOf } from "./threads.ts";
 
 /** The part of GitHub's schema that does what REST cannot. */
 const schema = buildSchema(`
   scalar URI
   enum ReactionContent { ${Object.keys(REACTIONS).join(" ")} }
   type User { login: String! }
-  type PullRequest { id: ID!, number: Int!, isDraft: Boolean!, url: URI! }
+  type PullRequest implements Comment { lastEditedAt: String, id: ID!, number: Int!, isDraft: Boolean!, url: URI! }
   type Reaction { id: ID!, content: ReactionContent! }
   type Reactable { id: ID! }
 
@@ -22,7 +22,12 @@ const schema = buildSchema(`
   type PullRequestPayload { pullRequest: PullRequest, clientMutationId: String }
   type AddReactionPayload { reaction: Reaction, subject: Reactable, clientMutationId: String }
 
-  type Query { viewer: User! }
+  interface Comment { lastEditedAt: String }
+  type Issue implements Comment { lastEditedAt: String }
+  union IssueOrPullRequest = Issue | PullRequest
+  type Repository { issueOrPullRequest(number: Int!): IssueOrPullRequest }
+
+  type Query { viewer: User!, repository(owner: String!, name: String!): Repository }
   type Mutation {
     convertPullRequestToDraft(input: ConvertPullRequestToDraftInput!): PullRequestPayload
     markPullRequestReadyForReview(input: MarkPullRequestReadyForReviewInput!): PullRequestPayload
@@ -41,6 +46,16 @@ export const graphqlRoutes: Routes = {
     const { query, variables } = parse(Query, call.body);
     const rootValue = {
       viewer: signedIn(call).user,
+      repository: ({ owner, name }: { owner: string; name: string }) => ({
+        issueOrPullRequest: ({ number }: { number: number }) => {
+          const thread = threadsOf(reading({ ...call, params: { owner, repo: name } }, "issues")).find(
+            (each) => each.number === number,
+          );
+          return (
+            thread && { __typename: isPull(thread) ? "PullRequest" : "Issue", lastEditedAt: lastEdits.get(thread) }
+          );
+        },
+      }),
       convertPullRequestToDraft: ({ input }: DraftArguments) => setDraft(call, input.pullRequestId, true),
       markPullRequestReadyForReview: ({ input }: DraftArguments) => setDraft(call, input.pullRequestId, false),
       addReaction: ({ input }: ReactionArguments) => addReaction(call, input),

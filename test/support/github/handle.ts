@@ -35,6 +35,8 @@ export function repositoryHandle(hub: Hub, repo: Repository) {
     comments,
     reviews,
     reviewComments,
+    checks: repo.checks,
+    statuses: repo.statuses,
     commentsOn: ({ number }: { number: number }) =>
       comments.filter(({ issue_url }) => issue_url.endsWith(`/${number}`)),
     reactionsTo: (subject: Node) => reactionsTo(repo, subject).map(({ content }) => content),

@@ -12,6 +12,9 @@ export interface Scene {
   user: User;
 }
 
+/** Only GraphQL tells when a description was edited. */
+export const lastEdits = new WeakMap<Thread, string>();
+
 export const isPull = (thread: Thread): thread is Pull => "head" in thread;
 export const threadsOf = (repo: Repository): Thread[] => [...repo.issues, ...repo.pulls];
 export const issueUrl = (thread: Thread) => (isPull(thread) ? thread.issue_url : thread.url);
@@ -84,6 +87,8 @@ export function editThread(scene: ReturnType<typeof writing>, thread: Thread, in
   const changed = (["title", "body"] as const).filter((field) => field in text && text[field] !== thread[field]);
   const changes = Object.fromEntries(changed.map((field) => [field, { from: thread[field] ?? "" }]));
   Object.assign(thread, text);
+  if (changed.includes("body")) lastEdits.set(thread, scene.hub.timestamp());
+  if (changed.includes("title")) recordEvent(scene, thread, "renamed");
   if (changed.length > 0) announce(scene, thread, "edited", { changes });
   if (state) setState(scene, thread, state);
 }

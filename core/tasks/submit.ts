@@ -1,0 +1,85 @@
+import { randomBytes } from "node:crypto";
+import type { NewTask } from "../../protocol/task.ts";
+import type { Core } from "../core.ts";
+import type { Row, Transaction } from "../database/client.ts";
+import { Failure } from "../failure.ts";
+import { DEMO_MODEL, readRecording } from "../models/replay.ts";
+import { headline, storable } from "../text.ts";
+import { TaskChange } from "./change.ts";
+import { openReport } from "./reports.ts";
+import { type Actor, DEMO_REPOSITORY, useRepository } from "./repositories.ts";
+import { addMessage, type NewMessage, needsAgent, type RunPlan, startRun } from "./runs.ts";
+
+const TITLE_LENGTH = 72;
+
+export interface Creation {
+  task: Omit<Row.Prisma.TaskCreateManyInput, "id" | "userId" | "title" | "attempts"> & {
+    title?: string;
+    attempts?: number;
+  };
+  message: NewMessage;
+  plan?: RunPlan;
+}
+
+/** Every task begins here. Returns its id, or that of the task which its idempotency key already made. */
+export function createTask(core: Core, userId: string, { task, message, plan = {} }: Creation): Promise<string> {
+  const title = headline(task.title ?? message.text, TITLE_LENGTH);
+  const data = { attempts: 1, base: null, ...task, title, userId, id: randomBytes(8).toString("hex") };
+  const insertOrFind = async (tx: Transaction): Promise<Row.Task> => {
+    const [created] = await tx.task.createManyAndReturn({ data, skipDuplicates: true });
+    return created ?? tx.task.findFirstOrThrow({ where: { userId, idempotencyKey: task.idempotencyKey ?? "" } });
+  };
+
+  return TaskChange.run(core, insertOrFind, async (change) => {
+    const { task: row, tx } = change;
+    if (row.id !== data.id) {
+      const first = await tx.message.findFirst({ where: { taskId: row.id }, orderBy: { id: "asc" } });
+      const sameOptions = (["repositoryId", "base", "attempts"] as const).every((key) => row[key] === data[key]);
+      if (sameOptions && first?.text === storable(message.text)) return row.id;
+      throw new Failure("conflict", `That Idempotency-Key was used for a different task, ${row.id}.`);
+    }
+    await addMessage(change, message);
+    change.emit({ type: "status", status: "queued", error: null });
+    await startRun(change, plan);
+    if (row.thread !== null) await openReport(tx, row, row.thread, true);
+    return row.id;
+  });
+}
+
+export interface Submission extends NewTask {
+  idempotencyKey?: string;
+  plan?: RunPlan;
+  bare?: boolean;
+}
+
+export async function submitTask(core: Core, actor: Actor, submission: Submission): Promise<string> {
+  const {
+    repo,
+    prompt,
+    base = null,
+    models = [],
+    attempts = models.length || 1,
+    idempotencyKey,
+    plan,
+    bare,
+  } = submission;
+  if (models.length > attempts)
+    throw new Failure("bad_request", "There are more models than attempts to give them to.");
+  if (actor.role !== "admin" && models.some((model) => model.startsWith("replay/"))) {
+    throw new Failure("forbidden", "Only an admin can play a recording from the server's disk.");
+  }
+  // Looked up now, so that a model with no key is refused before anything is queued.
+  const wanted = needsAgent(plan?.mode) ? (models.length ? models : [undefined]) : [];
+  const [connection] = await Promise.all(wanted.map((name) => core.connections.requireModel(name)));
+  const { id: repositoryId } = await useRepository(core, actor, repo);
+  const task = { repositoryId, idempotencyKey, base, attempts, models, bare, model: connection?.model };
+  return createTask(core, actor.id, { task, message: { text: prompt }, plan });
+}
+
+export async function submitDemo(core: Core, actor: Actor): Promise<string[]> {
+  const ids = [];
+  for (const { prompt } of (await readRecording("demo")).conversations) {
+    ids.push(await submitTask(core, actor, { repo: DEMO_REPOSITORY, prompt, models: [DEMO_MODEL] }));
+  }
+  return ids;
+}

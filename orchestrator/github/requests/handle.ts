@@ -1,0 +1,50 @@
+import type { Core } from "../../../core/core.ts";
+import { Failure } from "../../../core/failure.ts";
+import { RateLimited } from "../../../core/github/errors.ts";
+import { literal } from "../../../core/github/markdown.ts";
+import { addWrite } from "../../../core/github/outbox.ts";
+import { storable } from "../../../core/text.ts";
+import { type Mention, postOf, requestKey, type Signal } from "../hear/signals.ts";
+import { readAsk, wordsOf } from "./ask.ts";
+import { carryOut } from "./commands.ts";
+import { inspectPull } from "./pull-watch.ts";
+import { Refusal, Scene } from "./scene.ts";
+
+export async function handleSignal(core: Core, signal: Signal): Promise<void> {
+  if (signal.type === "pull") await inspectPull(await Scene.open(core, signal.repositoryId), signal.number);
+  else await handleMention(core, signal);
+}
+
+/** Takes each request once, however often and by whichever way it is heard. */
+async function handleMention(core: Core, mention: Mention): Promise<void> {
+  const { db, config } = core;
+  const { repositoryId, thread, by, trigger } = mention;
+  const key = requestKey(mention);
+  if (await db.gitHubRequest.findUnique({ where: { repositoryId_key: { repositoryId, key } } })) return;
+  const words = wordsOf(mention, config.mention);
+  if (words === undefined) return;
+
+  const scene = await Scene.open(core, repositoryId);
+  const repository = scene.repository.name;
+  const record = {
+    repositoryId,
+    key,
+    thread,
+    login: by.login,
+    url: postOf(trigger)?.html_url ?? mention.frozen?.html_url ?? "",
+  };
+  try {
+    // An admin has asked for every new pull request to be reviewed, whoever opens it.
+    if (trigger.kind !== "new_pull") await scene.requireWriter(by);
+    const ask = await readAsk(scene, mention, words);
+    if (trigger.kind !== "new_pull") await addWrite(db, { type: "eyes", repository, subject: ask.subject });
+    await db.gitHubRequest.create({ data: { ...record, taskId: await carryOut(scene, ask) } });
+  } catch (error) {
+    if (error instanceof RateLimited || !(error instanceof Refusal || error instanceof Failure)) throw error;
+    const isTold = trigger.kind !== "new_pull" && (error instanceof Failure || error.reply);
+    await db.$transaction(async (tx) => {
+      await tx.gitHubRequest.create({ data: { ...record, refusal: storable(error.message) } });
+      if (isTold) await addWrite(tx, { type: "comment", repository, thread, key, body: literal(error.message) });
+    });
+  }
+}

@@ -1,0 +1,65 @@
+import type { Nodes } from "mdast";
+import { visibleTree } from "./visible-text.ts";
+
+export type Command = "stop" | "retry" | "help" | "publish" | "run ci" | "update" | "review" | "triage" | "work";
+
+/** Words before or after a name that show that it is being talked about, not to. */
+const TALKED_ABOUT_BEFORE =
+  /\b(thanks|thank you|thx|cc|the|by|from|with|without|about|of|than|asked|told|use[ds]?|using|writ(e|ing)|typ(e|ing)|mention(s|ed|ing)?),? *$/i;
+const TALKED_ABOUT_AFTER =
+  /^(['’]s\b| +(was|has|had|said|says|wrote|made|opened|fixed|broke|seems|already|didn['’]t|doesn['’]t|isn['’]t)\b)/i;
+const OPEN_QUOTE = /(^|\s)["“][^"”]*$/;
+
+const COMMANDS: [Command, RegExp][] = [
+  ["stop", /^(stop|cancel)$/],
+  ["retry", /^(retry|try again)$/],
+  ["help", /^help$/],
+  ["publish", /^publish$/],
+  ["run ci", /^run ci$/],
+  [
+    "update",
+    /^(update( the| this)? branch|rebase|merge( in)? (the )?(base|main|master)( branch)?( in)?|(resolve|fix)( the)?( merge)? conflicts?)$/,
+  ],
+  ["review", /^review\b(?! comments| feedback)/],
+  ["triage", /^triage\b/],
+];
+
+/** What follows the first mention that a reader would take as a request. Nothing, if there is no such mention. */
+export function findRequest(markdown: string, name: string): string | undefined {
+  const mention = new RegExp(`(?<![\\w/@.+\\\\-])@${name}(?![\\w-]|[/.]\\w|\\[bot\\])`, "gi");
+  const lines = spokenText(visibleTree(markdown)).split("\n");
+  for (const [index, line] of lines.entries()) {
+    for (const { index: at, 0: found } of line.matchAll(mention)) {
+      const [before, after] = [line.slice(Math.max(0, at - 200), at), line.slice(at + found.length)];
+      const isAddressed =
+        !TALKED_ABOUT_BEFORE.test(before) &&
+        !OPEN_QUOTE.test(before) &&
+        !(before.trim() && TALKED_ABOUT_AFTER.test(after));
+      if (isAddressed && !/^['’]s\b/.test(after))
+        return [after, ...lines.slice(index + 1)]
+          .join("\n")
+          .replace(/^[\s,:]+/, "")
+          .trimEnd();
+    }
+  }
+  return undefined;
+}
+
+/** The writer's own words: not code, not what they quote and not what they struck out. */
+function spokenText(node: Nodes): string {
+  if (["code", "inlineCode", "blockquote", "delete"].includes(node.type)) return "…";
+  if (node.type === "text") return node.value;
+  if (!("children" in node)) return "\n";
+  const isInline = ["paragraph", "heading", "emphasis", "strong", "tableCell"].includes(node.type);
+  return node.children.map(spokenText).join(isInline ? "" : "\n");
+}
+
+/** A short command has to be the whole line, so that "stop using var" is work. */
+export function commandOf(request: string): Command {
+  const [line = ""] = request.toLowerCase().split("\n", 1);
+  const words = line
+    .replace(/\b(please|now)\b|[.,!?]/g, " ")
+    .replace(/\s+/g, " ")
+    .trim();
+  return COMMANDS.find(([, pattern]) => pattern.test(words))?.[0] ?? "work";
+}

@@ -1,0 +1,130 @@
+import type { Row } from "../../../core/database/client.ts";
+import { changeAs, deliver, pullIsClosed } from "../../../core/tasks/operations.ts";
+import type { Actor } from "../../../core/tasks/repositories.ts";
+import { UPDATE_REQUEST } from "../../../core/tasks/reshape.ts";
+import type { NewMessage } from "../../../core/tasks/runs.ts";
+import { type Creation, createTask } from "../../../core/tasks/submit.ts";
+import { headline } from "../../../core/text.ts";
+import { isAtRest } from "../../../protocol/task.ts";
+import { type Person, requestKey } from "../hear/signals.ts";
+import { type Ask, requireUnchanged } from "./ask.ts";
+import { writePrompt } from "./prompt.ts";
+import { Refusal, type Scene } from "./scene.ts";
+import { withoutInvisible } from "./visible-text.ts";
+
+const MAX_RUNS_AN_HOUR = 20;
+const HOUR_MS = 3_600_000;
+const SUBJECT_LENGTH = 72;
+/** An issue that is opened with both a mention and the label arrives as two events. */
+const SAME_ACT_MS = 2000;
+
+/** The tasks that were asked for in a thread, or whose pull request it is. Newest first. */
+export function tasksOn({ core, repository }: Scene, thread: number): Promise<Row.Task[]> {
+  return core.db.task.findMany({ where: onThread(repository, thread), orderBy: { number: "desc" } });
+}
+
+function onThread(repository: Row.Repository, thread: number): Row.Prisma.TaskWhereInput {
+  return { repositoryId: repository.id, OR: [{ thread }, { pullNumber: thread }] };
+}
+
+export async function actorOf({ core, repository }: Scene, { login }: Person): Promise<Actor> {
+  const user = { login: `github:${login.toLowerCase()}` };
+  const { id, role } = await core.db.user.upsert({ where: user, create: { ...user, role: "member" }, update: {} });
+  return { id, role, maintains: repository.id };
+}
+
+/** The address by which GitHub credits a commit to an account without showing its real one. */
+export function coAuthorOf({ core }: Scene, { login, id }: Person): string {
+  return `${login} <${id ? `${id}+` : ""}${login}@users.noreply.${core.github.webUrl.hostname}>`;
+}
+
+/** Stops a script, or anything else that answers Drydock with a request, from going on for ever. */
+export async function requireBelowCap({ core, repository }: Scene, thread: number): Promise<void> {
+  const where = { repositoryId: repository.id, thread, createdAt: { gt: new Date(Date.now() - HOUR_MS) } };
+  if ((await core.db.gitHubRequest.count({ where: { ...where, taskId: { not: null } } })) < MAX_RUNS_AN_HOUR) return;
+  const refusal = `This thread has had ${MAX_RUNS_AN_HOUR} requests in an hour, which is the limit. Ask again later.`;
+  throw new Refusal(refusal, !(await core.db.gitHubRequest.count({ where: { ...where, refusal } })));
+}
+
+/** Gives a request to the thread's task, or to a new one if that has none that can take it. */
+export async function giveWork(scene: Scene, ask: Ask): Promise<string> {
+  const { core, repository } = scene;
+  const { mention, command, pull } = ask;
+  const { thread, trigger } = mention;
+  const key = `${repository.id} ${requestKey(mention)}`;
+  const taken = await core.db.message.findUnique({ where: { requestKey: key } });
+  if (taken) return taken.taskId;
+
+  const previous = (await tasksOn(scene, thread)).find(({ origin }) => origin !== "review");
+  if (previous && trigger.kind === "new_pull") throw new Refusal("It is Drydock's own pull request.", false);
+  const isOver = previous && (pullIsClosed(previous) || (pull?.state === "closed" && previous.pullNumber === thread));
+  const current = command === "review" || command === "triage" || isOver ? undefined : previous;
+  const lastReport =
+    current && (await core.db.report.findFirst({ where: { taskId: current.id, thread }, orderBy: { id: "desc" } }));
+  // A label or an issue's own text says nothing new to a task that is at work, or was asked for since.
+  const isEcho =
+    current &&
+    (!isAtRest(current.status) || (lastReport?.createdAt.getTime() ?? 0) > Date.parse(mention.at) - SAME_ACT_MS);
+  if (isEcho && (trigger.kind === "label" || trigger.kind === "issue")) return current.id;
+
+  await requireBelowCap(scene, thread);
+  await requireUnchanged(scene, ask);
+  const { model } = await core.connections.requireModel();
+  const isOwnPull = current && current.thread !== thread;
+  const prompt = await writePrompt(scene, ask, lastReport?.createdAt ?? (isOwnPull ? current.createdAt : undefined));
+  const title = withoutInvisible(ask.issue.title);
+  const message: NewMessage = {
+    text: command === "update" ? UPDATE_REQUEST.text : prompt.text,
+    requestKey: key,
+    subject: headline(
+      ask.lineComments.length ? "Address the review" : ((pull || current) && ask.words) || title,
+      SUBJECT_LENGTH,
+    ),
+    coAuthor: coAuthorOf(scene, mention.by),
+    lineThreads: [...new Set(ask.lineComments.map(({ id, in_reply_to_id }) => String(in_reply_to_id ?? id)))],
+  };
+  const actor = await actorOf(scene, mention.by);
+
+  if (current) {
+    await changeAs(core, actor, current.id, async (change) => {
+      if (prompt.hasOutsider) await change.update({ readOutsider: true });
+      await deliver(change, message, thread);
+    });
+    return current.id;
+  }
+  const place = placeOf(scene, ask);
+  const mode = command === "review" || command === "triage" ? command : "code";
+  return createTask(core, actor.id, {
+    task: {
+      repositoryId: repository.id,
+      thread,
+      model,
+      title: mode === "code" ? title : `${mode === "review" ? "Review" : "Triage"}: ${title}`,
+      previousId: isOver ? previous.id : undefined,
+      ...place,
+      readOutsider: prompt.hasOutsider || Boolean(place.sourceCommit),
+    },
+    message,
+    plan: { mode, mergeTarget: command === "update" },
+  });
+}
+
+/** Where a new task starts from, and where its result goes. */
+function placeOf({ repository }: Scene, { pull, command }: Ask): Partial<Creation["task"]> {
+  if (!pull) return { origin: "issue" };
+  const { head, base, number, html_url } = pull;
+  if (command === "review") return { origin: "review", base: base.ref, sourceCommit: head.sha };
+  if (pull.merged_at) return { origin: "pull", base: base.ref };
+  // A fork's branch may have the name of one here, and the default branch is never pushed to.
+  const canPush =
+    pull.state === "open" && head.repo?.full_name === repository.name && head.ref !== base.repo?.default_branch;
+  if (!canPush) return { origin: "pull", base: base.ref, sourceCommit: head.sha };
+  return {
+    origin: "pull",
+    base: base.ref,
+    branch: head.ref,
+    pullNumber: number,
+    pullRequestUrl: html_url,
+    pullState: "open",
+  };
+}

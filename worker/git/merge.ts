@@ -1,0 +1,32 @@
+import { GitError, streamGit } from "./git.ts";
+import type { Mirror } from "./mirror.ts";
+
+export interface Merge {
+  /** Where there are conflicts, its files hold git's markers. */
+  tree: string;
+  isClean: boolean;
+  conflicts: string[];
+}
+
+/** A real merge of two commits, made without a working tree. */
+export async function mergeCommits(mirror: Mirror, one: string, other: string): Promise<Merge> {
+  const chunks = [];
+  let isClean = true;
+  try {
+    for await (const chunk of streamGit(mirror.path, [
+      "merge-tree",
+      "--write-tree",
+      "-z",
+      "--name-only",
+      "--no-messages",
+      one,
+      other,
+    ]))
+      chunks.push(chunk);
+  } catch (error) {
+    if (!(error instanceof GitError && error.exitCode === 1 && chunks.length)) throw error;
+    isClean = false;
+  }
+  const [tree = "", ...conflicts] = Buffer.concat(chunks).toString().split("\0").filter(Boolean);
+  return { tree, isClean, conflicts };
+}
