@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Mirror } from "../../worker/git/mirror.ts";
-import { changedFiles } from "../../worker/verify/changes/changed-files.ts";
+import { changedFiles, markTestFiles } from "../../worker/verify/changes/changed-files.ts";
 import { addedDependencies, notFoundIn } from "../../worker/verify/changes/dependencies.ts";
 import { mixCommit } from "../../worker/verify/changes/mix.ts";
 import { needsText, survey } from "../../worker/verify/changes/survey.ts";
@@ -48,28 +48,33 @@ test.for([
   ["state.txt", "a", "b", false],
 ] as const)("whether %s changes test settings, from %j to %j", async ([path, before, after, warns]) => {
   const { files } = await changed({ [path]: before }, { [path]: after });
-  expect(survey(files, new Set(), "grep b state.txt && sh -e ./ci/check.sh").settings).toEqual(warns ? [path] : []);
+  expect(survey(files, "grep b state.txt && sh -e ./ci/check.sh").settings).toEqual(warns ? [path] : []);
 });
 
 test("a mix takes the tests of one side and the code of the other, also within a Rust file", async () => {
   const rust = (code: string, tests: string) =>
     `fn ${code}() {}\n\n#[cfg(test)]\nmod tests {\n    fn ${tests}() {\n    }\n}\n\nfn last_${code}() {}\n`;
-  const before = { "a.js": "old", "test/gone.js": "old", "checks/é.js": "old", "src/lib.rs": rust("old", "old_test") };
+  const before = {
+    "a.js": "export old",
+    "test/gone.js": "old",
+    "checks/é.js": "old",
+    "src/lib.rs": rust("old", "old_test"),
+  };
   const after = { "a.js": "new", "b_test.go": "new", "checks/é.js": "new", "src/lib.rs": rust("new", "new_test") };
   const { repo, mirror, base, commit, files } = await changed(before, { ...after, "test/gone.js": null });
-  const units = new Set(["checks/é.js"]);
+  await markTestFiles(mirror, files, new Set(["checks/é.js", "a.js"]));
 
-  expect(repo.files(await mixCommit(mirror, { code: base, tests: "after", files, units }))).toEqual({
+  expect(repo.files(await mixCommit(mirror, { code: base, tests: "after", files }))).toEqual({
     ...after,
-    "a.js": "old",
+    "a.js": "export old",
     "src/lib.rs": expect.stringMatching(/^fn old[^#]*last_old[^#]*#[^#]*new_test[^#]*$/),
   });
-  expect(repo.files(await mixCommit(mirror, { code: commit, tests: "before", files, units }))).toEqual({
+  expect(repo.files(await mixCommit(mirror, { code: commit, tests: "before", files }))).toEqual({
     ...before,
     "a.js": "new",
     "src/lib.rs": expect.stringMatching(/^fn new[^#]*last_new[^#]*#[^#]*old_test[^#]*$/),
   });
-  expect(survey(files, units, "")).toMatchObject({
+  expect(survey(files, "")).toMatchObject({
     deletedTests: ["test/gone.js"],
     alteredTests: ["checks/é.js", "src/lib.rs"],
   });

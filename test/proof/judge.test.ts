@@ -26,7 +26,7 @@ async function prove(runs, changes = {}) {
   );
   const { base, result } = given;
   const all = { rerun: result, oldTestsOnResult: result, newTestsOnBase: base, baseAgain: base, ...given };
-  const first = { base, result, survey: { ...survey([], new Set(), ""), touchesTests: true, ...changes } };
+  const first = { base, result, survey: { ...survey([], ""), touchesTests: true, ...changes } };
   const evidence = await investigate(first, async (which) => all[which]);
   const { proof, needsRepair } = judge(evidence, { commit: "c", command: "test", partial: false });
   const lists = TEST_LISTS.map((list) => [list, proof[list].map(({ name }) => name).join(" ")]);

@@ -20,12 +20,15 @@ export async function runProject(files: Record<string, string>, command: string,
   const options = { cwd, env: { ...Object.fromEntries(inherited), CI: "true" }, extendEnv: false, all: true } as const;
   const bash = (script: string) => ["-e", "-o", "pipefail", "-c", script];
 
-  await execa("bash", bash(kit.install), options);
-  const child = execa("bash", bash(`${kit.switchOn}\n${command}`), { ...options, reject: false, detached: true });
-  const { exitCode = null, all: log } = await child;
+  const installer = execa("bash", bash(kit.install), { ...options, detached: true });
+  await installer;
+  const { exitCode = null, all: log } = await execa("bash", bash(`${kit.switchOn}\n${command}`), {
+    ...options,
+    reject: false,
+  });
   const { stdout } = await execa("bash", ["-c", kit.printReports], options);
-  // A sandbox's end does this.
-  spawnSync("bash", ["-c", `kill -- -${child.pid}`]);
+  // What it left in the background would end with a sandbox.
+  spawnSync("bash", ["-c", `kill -- -${installer.pid}`]);
 
   const run = testRun({ exitCode, log }, readReports(stdout, log));
   const outcomes = Object.fromEntries(run.tests.map(({ name, outcome }) => [name, outcome]));

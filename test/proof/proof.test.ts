@@ -117,6 +117,17 @@ describe.concurrent("with per-test results", () => {
     expect(feedback).toEqual([]);
   });
 
+  test("a project that fails on the base does not hide the next one, nor a step without tests", async () => {
+    const repo = createRepo({
+      ...Object.fromEntries(["lib.js", FILE].map((path) => [`b/${path}`, red.read("HEAD", path)])),
+      ...GREEN,
+      ".drydock.yml": `test:\n  - (cd b && node --test)\n  - node --test ${FILE}\n  - test ! -f bad\n`,
+    });
+    const { proof, feedback } = await change(repo, { "lib.js": lib("a - b", "n >> 1") }, { ...GREEN, bad: "" });
+    expect(feedback[0]).toContain(`did not on the base:\n- ${FILE} › sums`);
+    expect(proof).toMatchObject({ verdict: "failed", broke: [], totals: { stillFailing: 1, unchanged: 4 } });
+  });
+
   test("a narrower command gets the changed files, and checks are compared with the base", async () => {
     const repo = createRepo({
       ...GREEN,
@@ -162,8 +173,7 @@ describe.concurrent("the base", () => {
   const storedRuns = async (path: string) => {
     const client = new pg.Client(drydock.env.DRYDOCK_DATABASE_URL);
     await client.connect();
-    const query =
-      'SELECT b."createdAt" FROM "BaseRun" b JOIN "Repository" r ON r.id = "repositoryId" WHERE r.name = $1';
+    const query = 'SELECT json FROM "BaseRun" b JOIN "Repository" r ON r.id = "repositoryId" WHERE r.name = $1';
     return (await client.query(query, [path]).finally(() => client.end())).rows;
   };
 
@@ -175,11 +185,22 @@ describe.concurrent("the base", () => {
     const stored = await storedRuns(repo.path);
     await drydock.client.call("cancelTask", { params: { id } });
 
-    const results = await Promise.all([change(repo, { new: "1" }), change(repo, { new: "2" })]);
-    const [first, second] = results.map(({ proof }) => proof);
-    expect(first).toMatchObject({ verdict: "passed", perTest: true, totals: { unchanged: 1 } });
-    expect(first.checks).toEqual(second.checks);
-    expect(await storedRuns(repo.path)).toEqual(stored);
+    const { proof } = await change(repo, { new: "" });
+    expect(proof).toMatchObject({ verdict: "passed", perTest: true, totals: { unchanged: 1 } });
+    expect(proof.checks[0].baseExitCode).toBe(JSON.parse(stored[0].json).checks.id.exitCode);
+  });
+
+  test("goes on for the other tasks when the one that began it is cancelled", async () => {
+    const repo = withBase("sleep 5");
+    const verifying = async (marker: string) => {
+      model.script(marker, [write({ new: marker })]);
+      const { id } = await drydock.submit(repo, marker);
+      return drydock.until(id, ({ result }) => result);
+    };
+    const first = await verifying("Begin it");
+    const second = await verifying("Join it");
+    await drydock.fetch(`/api/v1/tasks/${first.id}/cancel`, { method: "POST" });
+    expect((await drydock.ended(second.id)).result.proof).toMatchObject({ verdict: "passed", warnings: [] });
   });
 
   test("is not kept if it was killed", async () => {

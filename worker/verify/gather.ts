@@ -1,6 +1,7 @@
 import { orAbort } from "../../core/deadline.ts";
+import type { Mirror } from "../git/mirror.ts";
 import type { Prepared } from "../prepare/prepare.ts";
-import { changedFiles } from "./changes/changed-files.ts";
+import { changedFiles, markTestFiles } from "./changes/changed-files.ts";
 import { mixCommit } from "./changes/mix.ts";
 import { needsText, newDependencies, survey, testShareOf } from "./changes/survey.ts";
 import { testSettingsIn } from "./changes/test-settings.ts";
@@ -30,8 +31,10 @@ export async function gatherEvidence(
   const files = await changedFiles(mirror, baseCommit, commit, needsText);
   const plan = planFor(environment, files);
   const command = plan.commands.join("\n");
+  const dependencies = newDependencies(files);
+  const onOutput = (text: string): void => journal.event({ type: "log", source: "test", text });
 
-  function run(target: string, what: Plan, step: string, options?: Partial<RunOptions>): Promise<TestRun> {
+  async function run(target: string, what: Plan, step: string, options?: Partial<RunOptions>): Promise<TestRun> {
     const inSlot = worker.heavySlots(() => {
       signal.throwIfAborted();
       journal.step(step);
@@ -41,37 +44,28 @@ export async function gatherEvidence(
   }
 
   journal.step("Waiting for a test slot");
-  const onOutput = (text: string): void => journal.event({ type: "log", source: "test", text });
-  const [result, base = result] = await Promise.all([
-    run(commit, plan, command ? `$ ${command}` : "Running the checks", {
-      onOutput,
-      wanted: newDependencies(files),
-    }).then((done) => {
-      journal.step("Waiting for the tests on the base");
-      return done;
-    }),
-    commit === baseCommit ? undefined : baseRun(plan),
+  const onResult = run(commit, plan, command ? `$ ${command}` : "Running the checks", { onOutput, dependencies });
+  const [result, base] = await Promise.all([
+    onResult.finally(() => signal.aborted || journal.step("Comparing with the base")),
+    commit === baseCommit ? onResult : baseRun(plan),
   ]);
 
-  const units = new Set([base, result].flatMap((one) => [...one.tests, ...one.faults].map(({ unit }) => unit)));
-  const onlyTests = files.every((file) => testShareOf(file, units) === "all");
-  const scripts = [command, ...(await Promise.all(["package.json", "Makefile"].map(settingsOnBase)))].join("\n");
-  const first = { base, result, survey: survey(files, units, scripts) };
+  const units = [base, result].flatMap(({ tests, faults }) => [...tests, ...faults].map(({ unit }) => unit));
+  await markTestFiles(mirror, files, new Set(units));
+  const scripts = [command, await scriptsBehind(command, mirror, baseCommit)].join("\n");
+  const first = { base, result, survey: survey(files, scripts) };
+  const onlyTests = files.every((file) => testShareOf(file) === "all");
 
-  async function settingsOnBase(path: string): Promise<string> {
-    const text = await mirror.git(["cat-file", "blob", `${baseCommit}:${path}`], { maxBytes: 1 << 20 }).catch(() => "");
-    return testSettingsIn(path, text);
-  }
-
-  /** Where a mix would be the base or the result again, that run has been made. */
   async function further(which: keyof FurtherRuns): Promise<TestRun> {
+    // Where a mix would be the base or the result again, that run has been made.
     if (which === "newTestsOnBase" && onlyTests) return result;
-    if (which === "oldTestsOnResult" && (onlyTests || !first.survey.touchesTests)) return onlyTests ? base : result;
+    if (which === "oldTestsOnResult" && !first.survey.touchesTests) return result;
+    if (which === "oldTestsOnResult" && onlyTests) return base;
     const targets = {
-      rerun: async () => commit,
-      baseAgain: async () => baseCommit,
-      newTestsOnBase: () => mixCommit(mirror, { code: baseCommit, tests: "after", files, units }),
-      oldTestsOnResult: () => mixCommit(mirror, { code: commit, tests: "before", files, units }),
+      rerun: () => commit,
+      baseAgain: () => baseCommit,
+      newTestsOnBase: () => mixCommit(mirror, { code: baseCommit, tests: "after", files }),
+      oldTestsOnResult: () => mixCommit(mirror, { code: commit, tests: "before", files }),
     };
     return run(await targets[which](), { ...plan, checks: {} }, STEPS[which]);
   }
@@ -80,4 +74,12 @@ export async function gatherEvidence(
     evidence: command ? await investigate(first, further) : first,
     subject: { commit, command: command || null, partial: plan.files !== undefined },
   };
+}
+
+/** The test scripts of the Makefile or package.json that a command hands over to. */
+async function scriptsBehind(command: string, mirror: Mirror, commit: string): Promise<string> {
+  const path = /\bmake\b/.test(command) ? "Makefile" : /\b(p?npm|yarn|bun)\b/.test(command) && "package.json";
+  const blob = path && `${commit}:${path}`;
+  const text = blob && (await mirror.git(["cat-file", "blob", blob], { maxBytes: 1 << 20 }).catch(() => ""));
+  return path && text ? testSettingsIn(path, text) : "";
 }

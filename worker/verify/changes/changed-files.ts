@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { OutputTooLarge } from "../../git/git.ts";
 import type { Mirror } from "../../git/mirror.ts";
+import { holdsCode, isTestPath } from "./test-code.ts";
 
 const MAX_TEXT_BYTES = 2 << 20;
 const MAX_FILES_READ = 400;
@@ -19,6 +20,7 @@ export interface ChangedFile {
   rawPath: string;
   before?: Version;
   after?: Version;
+  isTest: boolean;
 }
 
 /** A rename is a deletion and an addition. */
@@ -32,28 +34,43 @@ export async function changedFiles(
   const version = (mode = ABSENT, id = ""): Version | undefined => (mode === ABSENT ? undefined : { mode, id });
   const files = Array.from(
     listing.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g),
-    ([, oldMode, newMode, oldId, newId, rawPath = ""]): ChangedFile => ({
-      path: Buffer.from(rawPath, "latin1").toString(),
-      rawPath,
-      before: version(oldMode, oldId),
-      after: version(newMode, newId),
-    }),
+    ([, oldMode, newMode, oldId, newId, rawPath = ""]): ChangedFile => {
+      const path = Buffer.from(rawPath, "latin1").toString();
+      return {
+        path,
+        rawPath,
+        before: version(oldMode, oldId),
+        after: version(newMode, newId),
+        isTest: isTestPath(path),
+      };
+    },
   );
+  await readTexts(
+    mirror,
+    files.filter(({ path, isTest }) => isTest || needsText(path)),
+  );
+  return files;
+}
 
-  const toRead = files
-    .filter(({ path }) => needsText(path))
-    .sort((a, b) => Number(!a.before) - Number(!b.before))
+/** Marks the files that a runner reported tests in, whatever they are called, unless they hold code as well. */
+export async function markTestFiles(mirror: Mirror, files: ChangedFile[], units: Set<string>): Promise<void> {
+  const reported = files.filter(({ path, isTest }) => !isTest && units.has(path));
+  await readTexts(mirror, reported);
+  for (const file of reported) file.isTest = !holdsCode(`${file.before?.text}\n${file.after?.text}`);
+}
+
+async function readTexts(mirror: Mirror, files: ChangedFile[]): Promise<void> {
+  const versions = files
+    .toSorted((a, b) => Number(!a.before) - Number(!b.before))
     .slice(0, MAX_FILES_READ)
     .flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
     .filter(({ mode }) => mode.startsWith("100"));
-  await pLimit(4).map(toRead, async (version) => {
+  await pLimit(4).map(versions, async (version) => {
     try {
-      version.text = (await mirror.bytes(["cat-file", "blob", version.id], { maxBytes: MAX_TEXT_BYTES })).toString(
-        "latin1",
-      );
+      const bytes = await mirror.bytes(["cat-file", "blob", version.id], { maxBytes: MAX_TEXT_BYTES });
+      version.text = bytes.toString("latin1");
     } catch (error) {
       if (!(error instanceof OutputTooLarge)) throw error;
     }
   });
-  return files;
 }

@@ -14,18 +14,17 @@ export interface Mix {
   /** The other side of the change, which gives the tests and the runners' settings. */
   tests: "before" | "after";
   files: ChangedFile[];
-  units: Set<string>;
 }
 
 const bytesOf = (text: string): Readable => Readable.from(Buffer.from(text, "latin1"));
 
 /** Commits one side's tests on top of the other side's code. */
-export async function mixCommit(mirror: Mirror, { code, tests, files, units }: Mix): Promise<string> {
+export async function mixCommit(mirror: Mirror, { code, tests, files }: Mix): Promise<string> {
   const entry = (version: Version | undefined, { rawPath }: ChangedFile): string =>
     `${version?.mode ?? 0} ${version?.id ?? "0".repeat(code.length)}\t${rawPath}\0`;
   let entries = "";
   for (const file of files) {
-    const share = testShareOf(file, units);
+    const share = testShareOf(file);
     const own = tests === "after" ? file.before : file.after;
     if (share === "all") entries += entry(file[tests], file);
     if (share === "rust-modules" && own?.text !== undefined) {

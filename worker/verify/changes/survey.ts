@@ -1,11 +1,11 @@
 import type { ChangedFile, Version } from "./changed-files.ts";
 import { addedDependencies, changesVersions, type Dependency, isManifest } from "./dependencies.ts";
-import { altersTests, isTestPath, rustTests } from "./test-code.ts";
+import { altersTests, rustTests } from "./test-code.ts";
 import { mayHoldTestSettings, programsIn, testSettingsIn } from "./test-settings.ts";
 
 const MAX_DEPENDENCIES = 100;
 
-/** What a change does to the tests, as far as its files show. All but `touchesTests` are lists of paths. */
+/** What a change does to the tests, as far as its files show. The lists hold paths. */
 export interface Survey {
   paths: string[];
   touchesTests: boolean;
@@ -20,13 +20,15 @@ export interface Survey {
   replacedSettings: string[];
   /** Manifests and lock files that ask for other packages than were installed. */
   dependencies: string[];
+  /** Whether the tests are one of several steps that stop at the first failure. */
+  isChained: boolean;
 }
 
 /** Which part of a changed file belongs with the tests, when one side's tests are run on the other's code. */
 export type TestShare = "all" | "rust-modules" | "none";
 
 export function needsText(path: string): boolean {
-  return isTestPath(path) || path.endsWith(".rs") || mayHoldTestSettings(path) || isManifest(path);
+  return path.endsWith(".rs") || mayHoldTestSettings(path) || isManifest(path);
 }
 
 export function newDependencies(files: ChangedFile[]): Dependency[] {
@@ -36,22 +38,16 @@ export function newDependencies(files: ChangedFile[]): Dependency[] {
     .slice(0, MAX_DEPENDENCIES);
 }
 
-/** `units` are what the runners reported tests in, which finds test files whatever they are called. */
-export function testShareOf(file: ChangedFile, units: Set<string>): TestShare {
-  if (isTestFile(file, units) || changesSettings(file)) return "all";
-  const { path, before, after } = file;
-  return path.endsWith(".rs") && rustTests(before?.text ?? "") !== rustTests(after?.text ?? "")
-    ? "rust-modules"
-    : "none";
+export function testShareOf(file: ChangedFile): TestShare {
+  if (file.isTest || changesSettings(file)) return "all";
+  return testsIn(file, file.before) === testsIn(file, file.after) ? "none" : "rust-modules";
 }
 
 /** `scripts` is the shell code that the tests begin with. */
-export function survey(files: ChangedFile[], units: Set<string>, scripts: string): Survey {
+export function survey(files: ChangedFile[], scripts: string): Survey {
   const pathsOf = (some: ChangedFile[]): string[] => some.map(({ path }) => path);
-  const testsIn = (file: ChangedFile, version?: Version): string | undefined =>
-    isTestFile(file, units) ? version?.text : rustTests(version?.text ?? "");
   const existing = files.filter((file) =>
-    isTestFile(file, units) ? file.before : testShareOf(file, units) === "rust-modules" && testsIn(file, file.before),
+    file.isTest ? file.before : testShareOf(file) === "rust-modules" && testsIn(file, file.before),
   );
   const edited = existing.filter(({ before, after }) => after && after.id !== before?.id);
   const altered = edited.filter((file) => {
@@ -59,25 +55,26 @@ export function survey(files: ChangedFile[], units: Set<string>, scripts: string
     return before === undefined || after === undefined || altersTests(before, after);
   });
   const programs = programsIn(scripts);
-  const isScript = ({ path }: ChangedFile): boolean => programs.has(path) && !units.has(path);
+  const isScript = ({ path, isTest }: ChangedFile): boolean => programs.has(path) && !isTest;
+  const movesVersions = ({ path, before, after }: ChangedFile): unknown =>
+    before && after && changesVersions(path, before.text ?? "", after.text ?? "");
   return {
     paths: pathsOf(files),
-    touchesTests: files.some((file) => testShareOf(file, units) !== "none"),
+    touchesTests: files.some((file) => testShareOf(file) !== "none"),
     deletedTests: pathsOf(existing.filter(({ after }) => !after)),
     editedTests: pathsOf(edited),
     alteredTests: pathsOf(altered),
     settings: pathsOf(files.filter((file) => changesSettings(file) || isScript(file))),
-    dependencies: pathsOf(
-      files.filter(
-        ({ path, before, after }) => before && after && changesVersions(path, before.text ?? "", after.text ?? ""),
-      ),
-    ),
     replacedSettings: pathsOf(files.filter((file) => changesSettings(file) && settingsOf(file, file.before))),
+    dependencies: pathsOf(files.filter(movesVersions)),
+    isChained: /&&/.test(scripts.replace(/\bcd [^&]*&&/g, "")),
   };
 }
 
-function isTestFile({ path }: ChangedFile, units: Set<string>): boolean {
-  return isTestPath(path) || units.has(path);
+/** Nothing, if they could not be read. */
+function testsIn({ path, isTest }: ChangedFile, version?: Version): string | undefined {
+  if (isTest) return version?.text;
+  return path.endsWith(".rs") ? rustTests(version?.text ?? "") : "";
 }
 
 function changesSettings(file: ChangedFile): boolean {

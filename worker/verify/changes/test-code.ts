@@ -9,6 +9,11 @@ export function isTestPath(path: string): boolean {
   return TEST_PATHS.some((pattern) => pattern.test(path));
 }
 
+/** Signs that a file with tests is itself code under test: it exports something, or has doctests. */
+export function holdsCode(source: string): boolean {
+  return /^export |\bexports\b|^\s*>>> /m.test(source);
+}
+
 /** A test module inside a Rust source file, laid out as rustfmt does it. */
 const RUST_TESTS =
   /^#\[cfg\(test\)\]\r?\n(?:#\[.*\r?\n)*(?:pub\S* )?mod \w+ \{\r?\n[\s\S]*?^\}(?=\s*(?![\s\S])|\s+^(?:[#/]|pub|fn|impl|mod|use|struct|enum|const))/gm;

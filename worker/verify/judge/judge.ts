@@ -43,7 +43,9 @@ export function judge(evidence: Evidence, subject: Subject): Judgement {
   const proof = proofWith({
     ...subject,
     verdict,
-    summary: [...problems.map(({ text }) => text), whyUntested ?? tally(lists)].filter(Boolean).join(" "),
+    summary:
+      [...problems.map(({ text }) => text), whyUntested ?? tally(lists)].filter(Boolean).join(" ") ||
+      "The test command succeeded.",
     exitCode: subject.command ? lastRun(evidence).exitCode : null,
     perTest: result.perTest,
     ...forEachList((list) => lists[list].slice(0, MAX_LISTED_TESTS).map(({ name }) => ({ name }))),

@@ -51,21 +51,21 @@ function suiteProblems(evidence: Evidence, { broke, stillFailing, flaky }: Compa
   if (base.tests.some(didRun) && !result.tests.some(didRun))
     return [{ text: "No tests ran, though the base has some." }];
   if (broke.length) return [{ text: "" }];
-  if (last.exitCode === 0 || (stillFailing.length && base.exitCode !== 0)) return [];
+  if (last.exitCode === 0) return [];
   // Some runners take having no tests for a failure.
   if (ranNoTests(evidence) && base.exitCode === result.exitCode && base.perTest === result.perTest) return [];
+  if (!result.perTest) return [exitProblem(result.exitCode, failsAsBefore(base, result, survey.paths), "")];
 
-  const inherited = result.perTest
-    ? base.perTest &&
-      base.exitCode === last.exitCode &&
-      !flaky.length &&
-      !base.tests.some(({ outcome }) => outcome === "failed")
-    : failsAsBefore(base, result, survey.paths);
-  const why = flaky.length ? ", and no run passed as a whole" : result.perTest ? ", though no test failed" : "";
-  return [
-    {
-      text: `The test command ended with exit code ${last.exitCode}${inherited ? ", as on the base" : why}.`,
-      inherited,
-    },
-  ];
+  const newCode = last.stepCodes.find((code, step) => code && !base.stepCodes[step]);
+  if (stillFailing.length && base.exitCode !== 0 && !newCode) return [];
+  const baseFailedLikewise = base.exitCode === last.exitCode && !base.tests.some(({ outcome }) => outcome === "failed");
+  const why = flaky.length ? ", and no run passed as a whole" : ", which no failing test explains";
+  return [exitProblem(newCode ?? last.exitCode, base.perTest && baseFailedLikewise && !newCode && !flaky.length, why)];
+}
+
+function exitProblem(exitCode: number | null, inherited: boolean, why: string): Problem {
+  return {
+    text: `The test command ended with exit code ${exitCode}${inherited ? ", as on the base" : why}.`,
+    inherited,
+  };
 }

@@ -3,8 +3,10 @@ import type { Comparison } from "./compare.ts";
 import { type Evidence, missingTests } from "./evidence.ts";
 import { some, tests } from "./words.ts";
 
+const CHAINED = "The test command stops at its first failure, so any step after the failing tests did not run.";
+
 /** What a reviewer should know before trusting the verdict. */
-export function warningsOf(evidence: Evidence, { removed, flaky }: Comparison): string[] {
+export function warningsOf(evidence: Evidence, { removed, flaky, stillFailing }: Comparison): string[] {
   const { base, result, survey } = evidence;
   const [before, now] = [byName(base), byName(result)];
   const deleted = removed.filter(({ name }) => !now.has(name));
@@ -26,6 +28,7 @@ export function warningsOf(evidence: Evidence, { removed, flaky }: Comparison): 
   ];
   return [
     ...warnings.filter(([items]) => items.length).map(([items, text]) => `${text}: ${some(items)}.`),
+    ...(stillFailing.length && survey.isChained ? [CHAINED] : []),
     ...(base.cutShort ? [`There is no run of the base to compare with. ${base.cutShort}`] : []),
   ];
 }

@@ -48,6 +48,7 @@ export function kitFor(folder: string, namedReports: string[]): Kit {
       `${kit}; mkdir -p "$kit/bin" "$kit/reports"`,
       ...[...files, ["on", switchOn]].map(([name, text = ""]) => `printf %s ${quote(text)} > "$kit/${name}"`),
       ...shims.map(([program, code]) => installShim(program, code)),
+      ...parts.flatMap((part) => part.install ?? []),
       // Gradle skips tests whose reports are still there.
       `${forEachReport('[[ $file != */build/test-results/* ]] || rm -f -- "$file"')} || true`,
     ].join("\n"),

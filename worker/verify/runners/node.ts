@@ -6,7 +6,7 @@ import { type ReadReport, type Report, type Runner, STOPPED_EARLY, testName } fr
  * the real path of the main module, and calls `claim(format)` for a report's path if that is its runner.
  * What a claimed process starts is left alone, since tests may run a runner on fixtures that fail.
  */
-export function nodePreload(hooks: string[]): Pick<Runner, "switchOn" | "shims" | "files"> {
+export function nodePreload(hooks: string[]): Omit<Runner, "format" | "read"> {
   const flag = "--require=$kit/preload.cjs";
   const preload = `
 const fs = require("fs");

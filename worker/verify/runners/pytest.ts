@@ -5,14 +5,17 @@ import { faultsIn, type Runner, type TestCase } from "./runner.ts";
  * pytest takes one path for its report, so that is a pipe, which gives each run a file of its own. pytest
  * expands the variable in the path only inside a test, which sends a run that a test starts elsewhere.
  */
-const switchOn = `
+const install = `
 mkfifo "$kit/pytest\\$PYTEST_CURRENT_TEST"
-(while cat "$kit/pytest\\$PYTEST_CURRENT_TEST" > "$kit/reports/$(date +%s%N).pytest"; do :; done &> /dev/null &)
+(while cat "$kit/pytest\\$PYTEST_CURRENT_TEST" > "$kit/reports/$(date +%s%N).pytest"; do :; done &> /dev/null &)`;
+
+const switchOn = `
 export PYTEST_ADDOPTS="$PYTEST_ADDOPTS --junitxml=$kit/pytest\\$PYTEST_CURRENT_TEST -o junit_family=xunit1"
 PYTEST_ADDOPTS+=" --continue-on-collection-errors --maxfail=0"`;
 
 export const pytest: Runner = {
   format: "pytest",
+  install,
   switchOn,
   read(xml, { log }) {
     const tests = new Map<string, TestCase>();

@@ -35,7 +35,9 @@ export type ReadReport = (text: string, context: ReportContext) => Report;
 export interface Runner {
   format: string;
   read: ReadReport;
-  /** Shell code that runs before the test command. */
+  /** Shell code that runs once, before the tests. */
+  install?: string;
+  /** Shell code that runs in the test command's own shell. */
   switchOn?: string;
   /** Shell code that stands in for a program on PATH. `$real` is the program, and `$report` the file to write. */
   shims?: Record<string, string>;

@@ -7,6 +7,8 @@ import { runTests } from "./run-tests.ts";
 import { type TestRun, wasStopped } from "./test-run.ts";
 
 const KEPT_FOR_EACH_REPOSITORY = 50;
+/** How shells, make, Node, cargo and Go say that a process under the test command was killed. */
+const KILLED_CHILD = /\bKilled\b(?: {2}|$)|Error 137|signal[:=][ \d,']*(SIGKILL|killed)/m;
 
 /** By key, which includes the repository's id, so installs in one process stay apart. */
 const underWay = new Map<string, SharedBuild<TestRun>>();
@@ -34,7 +36,8 @@ async function findOrRun(prepared: Prepared, plan: Plan, key: string, signal: Ab
   if (stored) return JSON.parse(stored.json);
 
   const run = await worker.heavySlots(() => runTests(prepared, commits.baseCommit, plan, { signal }));
-  if (run.cutShort || Object.values(run.checks).some(wasStopped)) return run;
+  const wasKilled = run.exitCode !== 0 && KILLED_CHILD.test(run.log);
+  if (run.cutShort || wasKilled || Object.values(run.checks).some(wasStopped)) return run;
 
   const where = { repositoryId: repository.id };
   await table.createMany({ data: { key, ...where, json: JSON.stringify(run) }, skipDuplicates: true });

@@ -21,6 +21,16 @@ export function isEmpty({ commands, checks }: Plan): boolean {
   return !commands.length && !Object.keys(checks).length;
 }
 
+const CHANGES_THE_SHELL = /(^|[;&|\n])\s*((cd|pushd|export|source|set|unset|\.)\s|\w+=\S*\s*([;\n]|$)|\w+ ?\(\))/;
+
+/** The commands, in groups that can each have a shell of their own. */
+export function stepsOf({ commands }: Plan): string[][] {
+  const dependOnEachOther = commands
+    .slice(0, -1)
+    .some((command) => CHANGES_THE_SHELL.test(command.replace(/^\(.*\)$/s, "")));
+  return dependOnEachOther ? [commands] : commands.map((command) => [command]);
+}
+
 /** The narrower command, where there is one and it can be given the files. */
 export function planFor(environment: Environment, changed: ChangedFile[]): Plan {
   const { testChanged } = environment;

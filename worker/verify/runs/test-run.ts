@@ -14,6 +14,8 @@ export interface TestRun extends ScriptRun, Report {
   cutShort?: string;
   /** Whether any runner reported, even if it had no tests. */
   perTest: boolean;
+  /** The exit code of each step of the test command that ran. */
+  stepCodes: number[];
   checks: Record<string, ScriptRun>;
   /** Why the run says nothing about the commit, as a sentence: the environment lacks something. */
   untestable?: string;
@@ -26,6 +28,7 @@ export function testRun(facts: Partial<TestRun> & ScriptRun, reports: Report[] =
     perTest: reports.length > 0,
     tests: withDistinctNames(reports.flatMap((report) => report.tests)),
     faults: [...faults.values()],
+    stepCodes: [],
     checks: {},
     ...facts,
   };
