@@ -114,6 +114,21 @@ export const api = {
     params: TaskParams,
     response: TaskWithPrompt,
   },
+  approvePackages: {
+    method: "POST",
+    path: "/api/v1/tasks/:id/approve-packages",
+    summary: "Install the packages that the agent asked for, and let it go on. To decline, send a message.",
+    params: TaskParams,
+    response: TaskWithPrompt,
+  },
+  warmRepository: {
+    method: "POST",
+    path: "/api/v1/warm",
+    summary: "Say that a task on a repository is likely, so that a sandbox is started for it.",
+    status: 202,
+    body: NewTask.pick({ repo: true }),
+    response: z.object({}),
+  },
   runCi: {
     method: "POST",
     path: "/api/v1/tasks/:id/run-ci",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { PackageRequest } from "./packages.ts";
 
 /** Also the arguments of the tools with which the agent makes them. */
 export const LineComment = z.object({
@@ -16,4 +17,5 @@ export type ThreadReply = z.infer<typeof ThreadReply>;
 export interface Remarks {
   comments: LineComment[];
   replies: ThreadReply[];
+  packages?: { requests: PackageRequest[]; preapproved: boolean };
 }

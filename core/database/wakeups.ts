@@ -2,15 +2,17 @@ import { EventEmitter } from "node:events";
 import pg from "pg";
 import type { Log } from "../log.ts";
 
-/** NOTIFY channels. A payload is a task's id at most: listeners read the rest from the tables. */
+/** NOTIFY channels. A payload is an id at most: listeners read the rest from the tables. */
 export const TASK_CHANGED = "drydock_task_changed";
 export const TASK_ADDRESSED = "drydock_task_addressed";
+export const REPOSITORY_WANTED = "drydock_repository_wanted";
 export const ERRAND_ADDED = "drydock_errand_added";
 
 interface Signals {
   [TASK_CHANGED]: [taskId: string];
   /** Someone sent the task a message, or cancelled it. */
   [TASK_ADDRESSED]: [taskId: string];
+  [REPOSITORY_WANTED]: [repositoryId: string];
   [ERRAND_ADDED]: [];
   /** The connection was down, so any wake-up may have been missed. */
   reconnected: [];
@@ -40,7 +42,8 @@ export class Wakeups extends EventEmitter<Signals> {
       if (!this.closed) this.retry = setTimeout(() => this.reconnect(), RECONNECT_MS);
     });
     await client.connect();
-    await client.query(`LISTEN ${TASK_CHANGED}; LISTEN ${TASK_ADDRESSED}; LISTEN ${ERRAND_ADDED}`);
+    const channels = [TASK_CHANGED, TASK_ADDRESSED, REPOSITORY_WANTED, ERRAND_ADDED];
+    await client.query(channels.map((channel) => `LISTEN ${channel};`).join(""));
   }
 
   /** Calls `wake` whenever there may be news of this task. Returns the way to stop. */

@@ -6,7 +6,15 @@ import { Failure } from "../failure.ts";
 import { changeTask, type TaskChange } from "./change.ts";
 import { openReport } from "./reports.ts";
 import type { Actor } from "./repositories.ts";
-import { addMessage, latestRun, type NewMessage, settleJob, startPublishing, startRun } from "./runs.ts";
+import {
+  addMessage,
+  latestRun,
+  type NewMessage,
+  settleJob,
+  startInstalling,
+  startPublishing,
+  startRun,
+} from "./runs.ts";
 import { createTask } from "./submit.ts";
 
 export function changeAs<Value>(
@@ -77,9 +85,9 @@ export async function retry(change: TaskChange): Promise<void> {
   const { tx, task } = change;
   requireRest(task);
   const run = await latestRun(change);
-  const { selected, parentId, mode, leaveOut, replaces, mergeTarget, mergeResultIds } = run;
+  const { selected, parentId, mode, installs, leaveOut, replaces, mergeTarget, mergeResultIds } = run;
   if (!selected?.commit || mode === "triage" || task.causeCode === "branch_conflict" || task.status === "waiting") {
-    return startRun(change, { parentId, mode, leaveOut, replaces, mergeTarget, mergeResultIds });
+    return startRun(change, { parentId, mode, installs, leaveOut, replaces, mergeTarget, mergeResultIds });
   }
   if (!run.completed) return publishAgain(change, run, {});
 
@@ -99,6 +107,12 @@ export async function approvePublishing(change: TaskChange): Promise<void> {
   if (!run.selected?.commit || run.selected.pushed)
     throw new Failure("conflict", "The task has no result that is waiting to be published.");
   await publishAgain(change, run, { approved: true });
+}
+
+export async function approvePackages(change: TaskChange): Promise<void> {
+  const { causeCode, resultId } = change.task;
+  if (causeCode !== "packages" || !resultId) throw new Failure("conflict", "The task is not waiting for packages.");
+  await startInstalling(change, resultId);
 }
 
 export async function allowCi(change: TaskChange): Promise<void> {

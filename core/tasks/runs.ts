@@ -1,7 +1,8 @@
-import { type Ending, hasEnded, Status } from "../../protocol/task.ts";
+import { type Ending, isAtRest, Status } from "../../protocol/task.ts";
 import type { Row } from "../database/client.ts";
 import { storable } from "../text.ts";
 import type { Cause, TaskChange } from "./change.ts";
+import { packagesWanted } from "./packages.ts";
 import { rank } from "./ranking.ts";
 import { closeReports } from "./reports.ts";
 
@@ -15,7 +16,7 @@ export type NewMessage = Pick<Row.Message, "text"> &
 
 /** What a run is to do. */
 export type RunPlan = Partial<
-  Pick<Row.Run, "parentId" | "mode" | "leaveOut" | "replaces" | "mergeTarget" | "mergeResultIds">
+  Pick<Row.Run, "parentId" | "mode" | "installs" | "leaveOut" | "replaces" | "mergeTarget" | "mergeResultIds">
 >;
 
 export function needsAgent(mode: Row.Mode = "code"): boolean {
@@ -43,6 +44,12 @@ export async function startRun(change: TaskChange, plan: RunPlan): Promise<void>
   await change.moveTo("queued");
 }
 
+/** Goes on from a result whose agent stopped to ask for packages. */
+export async function startInstalling(change: TaskChange, parentId: string): Promise<void> {
+  await change.update({ installs: { increment: 1 } });
+  await startRun(change, { parentId, installs: true });
+}
+
 export async function startPublishing(change: TaskChange, runId: number): Promise<void> {
   change.dispatch(await change.tx.job.create({ data: { kind: "publish", runId } }));
   await change.moveTo("publishing");
@@ -63,9 +70,9 @@ export async function moveAttempt(
   const data = { status, model, error: cause && storable(cause.message), errorCode: cause?.code };
   const moved = await tx.attempt.update({ where: { id: attemptId }, data });
   const attempts = task.attempts === 1 ? [moved] : await tx.attempt.findMany({ where: { runId: moved.runId } });
-  const furthest = Status.options.findLast((phase) => !hasEnded(phase) && attempts.some((one) => one.status === phase));
+  const furthest = Status.options.findLast((phase) => !isAtRest(phase) && attempts.some((one) => one.status === phase));
 
-  if (cause && task.attempts > 1) {
+  if (cause && status === "failed" && task.attempts > 1) {
     change.emit({ type: "notice", level: "warning", text: `Attempt ${moved.number} failed. ${cause.message}` });
   }
   if (furthest) await change.moveTo(furthest);
@@ -91,8 +98,13 @@ async function selectAttempt(change: TaskChange, runId: number): Promise<void> {
   if (selected && selected.id !== task.resultId) await change.update({ resultId: selected.id });
 
   if (run.cancelRequested) return change.moveTo("cancelled");
+  if (best.status === "waiting" && selected && packagesWanted(selected)?.preapproved)
+    return startInstalling(change, selected.id);
   if (best.status !== "completed" || !selected) {
-    return change.moveTo("failed", { code: best.errorCode ?? "internal", message: best.error ?? "" });
+    return change.moveTo(best.status === "waiting" ? "waiting" : "failed", {
+      code: best.errorCode ?? "internal",
+      message: best.error ?? "",
+    });
   }
   await tx.run.update({ where: { id: runId }, data: { selectedId: selected.id }, select: { id: true } });
   if (attempts.length > 1) change.notice(`Attempt ${best.number} of ${attempts.length} ranks first.`);

@@ -1,11 +1,20 @@
 import type { FastifyInstance } from "fastify";
 import type { Core } from "../../core/core.ts";
+import { REPOSITORY_WANTED } from "../../core/database/wakeups.ts";
 import { Failure } from "../../core/failure.ts";
 import { listAttempts } from "../../core/tasks/attempts.ts";
 import type { TaskChange } from "../../core/tasks/change.ts";
 import { checkEnvironment, proposeSettings } from "../../core/tasks/environment-check.ts";
 import { readEvents } from "../../core/tasks/event-log.ts";
-import { allowCi, approvePublishing, cancel, changeAs, retry, sendMessage } from "../../core/tasks/operations.ts";
+import {
+  allowCi,
+  approvePackages,
+  approvePublishing,
+  cancel,
+  changeAs,
+  retry,
+  sendMessage,
+} from "../../core/tasks/operations.ts";
 import type { Actor } from "../../core/tasks/repositories.ts";
 import { chooseAttempt, combineTasks, leaveOutFiles, updateBranch } from "../../core/tasks/reshape.ts";
 import { submitDemo, submitTask } from "../../core/tasks/submit.ts";
@@ -34,6 +43,11 @@ export function taskRoutes(app: FastifyInstance, core: Core): void {
   route(app, "proposeSettings", "user", async ({ actor, params }) =>
     getTask(db, await proposeSettings(core, actor, params.id)),
   );
+  route(app, "warmRepository", "user", async ({ body }) => {
+    const repository = await db.repository.findUnique({ where: { name: body.repo }, select: { id: true } });
+    if (repository) await db.$executeRaw`SELECT pg_notify(${REPOSITORY_WANTED}, ${repository.id})`;
+    return {};
+  });
   route(app, "startDemo", "admin", async ({ actor }) => ({ items: await getTasks(db, await submitDemo(core, actor)) }));
 
   route(app, "listTasks", "user", ({ query }) => listTasks(db, query));
@@ -59,6 +73,7 @@ export function taskRoutes(app: FastifyInstance, core: Core): void {
   route(app, "cancelTask", "user", (request) => act(request, cancel));
   route(app, "retryTask", "user", (request) => act(request, retry));
   route(app, "publishTask", "user", (request) => act(request, approvePublishing));
+  route(app, "approvePackages", "user", (request) => act(request, approvePackages));
   route(app, "runCi", "user", (request) => act(request, allowCi));
   route(app, "updateBranch", "user", (request) => act(request, updateBranch));
   route(app, "leaveOutFiles", "user", (request) => act(request, (change) => leaveOutFiles(change, request.body.paths)));

@@ -128,6 +128,7 @@ CREATE TABLE "Task" (
     "pullRequestUrl" TEXT,
     "pullState" "PullState",
     "ciHeld" BOOLEAN NOT NULL DEFAULT false,
+    "installs" INTEGER NOT NULL DEFAULT 0,
     "ciRepairs" INTEGER NOT NULL DEFAULT 0,
     "conflictsJson" TEXT NOT NULL DEFAULT '[]',
 
@@ -211,6 +212,7 @@ CREATE TABLE "Run" (
     "parentId" TEXT,
     "leaveOut" TEXT[],
     "replaces" TEXT,
+    "installs" BOOLEAN NOT NULL DEFAULT false,
     "mergeTarget" BOOLEAN NOT NULL DEFAULT false,
     "mergeResultIds" TEXT[],
     "targetBranch" TEXT,
@@ -257,6 +259,7 @@ CREATE TABLE "Result" (
     "pushed" BOOLEAN NOT NULL,
     "title" TEXT,
     "summary" TEXT NOT NULL,
+    "installedJson" TEXT NOT NULL,
     "remarksJson" TEXT NOT NULL,
     "proofJson" TEXT,
     "warnings" TEXT[],

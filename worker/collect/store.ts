@@ -47,6 +47,7 @@ export async function storeResult(
         title: work.title,
         summary: storable(shorten(work.summary, MAX_SUMMARY_LENGTH)),
         remarksJson: JSON.stringify(work.remarks),
+        installedJson: "[]",
         proofJson: tested?.proofJson,
         warnings: work.warnings.map(storable),
         leftOut: work.leftOut.map(storable),

@@ -1,7 +1,8 @@
 import type { Nodes } from "mdast";
 import { visibleTree } from "./visible-text.ts";
 
-export type Command = "stop" | "retry" | "help" | "publish" | "run ci" | "update" | "review" | "triage" | "work";
+export type Command =
+  "stop" | "retry" | "help" | "publish" | "approve" | "run ci" | "update" | "review" | "triage" | "work";
 
 /** Words before or after a name that show that it is being talked about, not to. */
 const TALKED_ABOUT_BEFORE =
@@ -15,6 +16,7 @@ const COMMANDS: [Command, RegExp][] = [
   ["retry", /^(retry|try again)$/],
   ["help", /^help$/],
   ["publish", /^publish$/],
+  ["approve", /^approve( the)?( packages?)?$/],
   ["run ci", /^run ci$/],
   [
     "update",

@@ -48,7 +48,9 @@ function paragraphs(facts: ReportFacts): (string | false | null)[] {
       return [
         `✋ **Waiting for you.** ${literal(task.cause ?? "")}`,
         run.selected && safeMarkdown(run.selected.summary, MAX_SUMMARY_LENGTH),
-        task.causeCode === "publish" && `${write("publish")} pushes it.`,
+        task.causeCode === "publish"
+          ? `${write("publish")} pushes it.`
+          : `${write("approve")} installs them. Any other request declines.`,
       ];
     case "completed":
       return [
