@@ -5,6 +5,7 @@ import { gate } from "../support/gate.ts";
 import { createRepo } from "../support/git.ts";
 import { shell, textOf, tool } from "../support/model.ts";
 import { startSuite } from "../support/suite.ts";
+import { waitFor } from "../support/wait.ts";
 
 const { model, drydock } = await startSuite({ DRYDOCK_CONCURRENCY: "5" });
 
@@ -18,12 +19,14 @@ const saidIn = (marker: string) =>
     .at(-1)
     .messages.filter(({ role }) => role === "user")
     .map(textOf);
+// `expect.poll` loses track of its test when tests run side by side.
 const logged = (id: string, line: string) =>
-  expect
-    .poll(async () =>
-      (await drydock.events(id)).flatMap((event) => (event.type === "log" ? event.text.split("\n") : [])),
-    )
-    .toContain(line);
+  waitFor(
+    async () =>
+      (await drydock.events(id)).some((event) => event.type === "log" && event.text.split("\n").includes(line)),
+    () => `task ${id} to log ${line}`,
+    120_000,
+  );
 const cancelled = (id: string) => drydock.cancel(id).then(() => drydock.until(id, "cancelled"));
 
 describe.concurrent("repair", () => {
@@ -114,7 +117,11 @@ describe.concurrent("cancelling", () => {
     });
     model.script("slow push", [shell("touch new")]);
     const { id } = await drydock.submit(repo, "slow push");
-    await expect.poll(() => existsSync(pushing)).toBe(true);
+    await waitFor(
+      () => existsSync(pushing),
+      () => "the push to begin",
+      120_000,
+    );
     const { commit } = (await cancelled(id)).result;
 
     for (const path of [hook, pushing]) rmSync(path);
@@ -136,4 +143,26 @@ test.concurrent("a message steers a running agent, even one that was about to fi
   expect(saidIn("turn east")).toEqual(["head north", "turn east"]);
   expect(result.summary).toBe("Turned.");
   expect(untested.files(result.branch).course).toBe("east\n");
+});
+
+test("a follow-up needs no container, snapshot, mirror or branch from before", async () => {
+  expect(await drydock.containers()).toEqual([]);
+  const repo = createRepo({ "README.md": "" });
+  model.script("lay the keel", [shell("echo keel > ship")]);
+  const { id, result: first } = await drydock.run(repo, "lay the keel");
+
+  await drydock.stop();
+  for (const { Id } of await drydock.images()) await drydock.docker.getImage(Id).remove({ force: true });
+  rmSync(join(drydock.dataDir, "mirrors"), { recursive: true });
+  repo.git("branch", "-D", first.branch);
+  repo.commit({ later: "" });
+  await drydock.restart();
+
+  model.script("raise the mast", [shell("echo mast >> ship")]);
+  await drydock.say(id, "raise the mast");
+  const { result } = await drydock.until(id, "completed");
+  expect(result).toMatchObject({ baseCommit: first.baseCommit, branch: first.branch });
+  expect(repo.files(result.branch)).toEqual({ "README.md": "", ship: "keel\nmast\n" });
+  expect(repo.head(`${result.branch}^`)).toBe(first.commit);
+  expect(saidIn("raise the mast")).toEqual(["lay the keel", "raise the mast"]);
 });

@@ -1,5 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { readFile, rename, rm } from "node:fs/promises";
+import { readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { type GitOptions, git, gitBytes, gitOrNothing, identityEnv, streamGit } from "./git.ts";
@@ -85,7 +86,14 @@ export class Mirror {
   }
 
   async unbundle(commit: string, bundle: AsyncIterable<Uint8Array>): Promise<void> {
-    await this.git(["bundle", "unbundle", "-"], { input: bundle });
+    // Git 2.39 cannot read a bundle from stdin.
+    const file = join(this.path, `${randomUUID()}.bundle`);
+    try {
+      await writeFile(file, bundle);
+      await this.git(["bundle", "unbundle", file]);
+    } finally {
+      await rm(file, { force: true });
+    }
     await this.keep(commit);
   }
 
