@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type Docker from "dockerode";
 import { execa } from "execa";
+import { findImage, follow, pull } from "../core/environments/images.ts";
 import { Failure, messageOf } from "../core/failure.ts";
-import { findImage, follow } from "./images.ts";
 import { isLinux, isRoot, lastLines } from "./processes.ts";
 import { type Report, say, step } from "./progress.ts";
 import { ensureProgram, type Software } from "./system-packages.ts";
@@ -23,7 +23,7 @@ export const MMDEBSTRAP: Software = {
 export async function ensureBaseImage(docker: Docker, wanted: string): Promise<string> {
   if (await findImage(docker, wanted)) return wanted;
   try {
-    await step(`Pulling ${wanted}`, (report) => pull(docker, wanted, report));
+    await step(`Pulling ${wanted}`, (report) => pull(docker, wanted, report, AbortSignal.timeout(TIMEOUT_MS)));
     return wanted;
   } catch (cause) {
     const problem = `Could not pull ${wanted} (${messageOf(cause).trim()}).`;
@@ -40,12 +40,6 @@ export async function ensureBaseImage(docker: Docker, wanted: string): Promise<s
     await step(`Making a Debian ${SUITE} base image`, (report) => makeFromPackages(docker, report));
   }
   return homemade;
-}
-
-async function pull(docker: Docker, name: string, report: Report): Promise<void> {
-  // With neither tag nor digest, the engine would pull every tag.
-  const reference = /:[^/]+$/.test(name) ? name : `${name}:latest`;
-  await follow(await docker.pull(reference, { abortSignal: AbortSignal.timeout(TIMEOUT_MS) }), report);
 }
 
 /** By way of a file: through a pipe, the engine would import whatever a failed run had written so far. */

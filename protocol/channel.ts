@@ -2,7 +2,12 @@
 // HTTP/2 brings streams, back-pressure and cancellation, and lets the sandbox start nothing.
 import { z } from "zod";
 
-export const AGENT_PATH = "/opt/drydock/agent.cjs";
+/** The agent, its Node and the programs that it needs. All of it is copied into whatever image is used. */
+export const KIT = "/opt/drydock";
+export const AGENT_PATH = `${KIT}/agent.cjs`;
+export const USER_HOME = "/home/agent";
+/** The certificates that the worker trusts, for Java. There only if it trusts more than the usual ones. */
+export const KEYSTORE = `${USER_HOME}/.certificates/trusted.jks`;
 export const CHANNEL_WINDOW_BYTES = 1 << 20;
 export const MAX_MESSAGE_CHARACTERS = 8 << 20;
 /** A script's output keeps this much of its start, and as much of its end. */
@@ -16,6 +21,23 @@ export const ScriptEnd = z.object({ exitCode: z.int().min(0).max(255) });
 
 export const Capture = z.object({ tree: ObjectId, leftOut: Remarks, warnings: Remarks });
 export type Capture = z.infer<typeof Capture>;
+
+export const MAX_INPUTS_LENGTH = 32 << 10;
+const Paths = z.array(z.string().max(MAX_INPUTS_LENGTH)).max(MAX_INPUTS_LENGTH);
+
+/** What set-up used of the repository. Paths are bytes, held as Latin-1. A folder that it listed ends in a slash. */
+const Inputs = z.object({ read: Paths, rewritten: Paths });
+export type Inputs = z.infer<typeof Inputs>;
+
+export const SetupEnd = z.object({ inputs: Inputs.nullable(), leaks: Remarks });
+
+export interface Configuration {
+  /** Base64, by path. */
+  files: Record<string, string>;
+  env: Record<string, string>;
+  /** Where the worker's package mirrors are. Offline flags win over these, and `env` over both. */
+  mirrorEnv: Record<string, string>;
+}
 
 export interface Script {
   /** Run in one bash, which stops at the first that fails. */
@@ -38,14 +60,23 @@ export interface Clone {
 export interface Calls {
   clone(request: Clone): { warnings: string[] };
   run(script: Script): z.infer<typeof ScriptEnd>;
-  /** Ends set-up: stops its processes and records what it changed. */
+  /** Runs one of the kit's scripts. */
+  runAsRoot(argv: string[]): z.infer<typeof ScriptEnd>;
+  configure(request: Configuration): null;
+  beginSetup(request: { secrets: Record<string, string>; watchReads: boolean }): null;
+  /** Takes away processes, network and secrets, and tells where any of the `needles` was left. */
+  endSetup(request: { needles: string[] }): z.infer<typeof SetupEnd>;
+  /** Makes the container ready to be a snapshot: stops its processes and records what they changed. */
   seal(request: null): null;
   checkout(request: { commit: string }): null;
   /** From here on, changes are the agent's. Needed only if commands ran since the checkout. */
   baseline(request: null): null;
   capture(request: { stopProcesses: boolean }): Capture;
   /** Opens the proxy port, whose connections the worker picks up through `tunnel` streams. */
-  listen(request: null): null;
+  listen(request: {
+    /** Whether any host is allowed. */ online: boolean /** Hosts that bypass it. */;
+    direct: string[];
+  }): null;
 }
 
 /** The streams that carry plain bytes, or the agent's conversation. */

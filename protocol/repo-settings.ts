@@ -1,6 +1,7 @@
 import { z } from "zod";
 
 export const SETTINGS_FILES = [".drydock.yml", ".drydock.yaml"];
+export const MAX_SETTINGS_BYTES = 64 << 10;
 
 const Text = z.string().refine((text) => !text.includes("\0"), "holds a NUL character");
 
@@ -10,33 +11,58 @@ const Commands = z
   .transform((given) => [given].flat().map((command) => command.trim()))
   .transform((commands) => commands.filter((command) => command && command.toLowerCase() !== "none"));
 
-const Host = z
+/** A list of names, which may also stand on one line, or be `none`. */
+function names(item: z.ZodType<string, string>, what: string) {
+  return z
+    .union([z.string(), z.array(z.string())], { error: `must be a list of ${what}` })
+    .transform((given) => (typeof given === "string" ? given.split(/[\s,]+/) : given.map((name) => name.trim())))
+    .transform((list) => list.filter((name) => name && name.toLowerCase() !== "none"))
+    .pipe(z.array(item));
+}
+
+export const Host = z
   .string()
   .toLowerCase()
+  .max(253, "is too long for a host's name")
   .regex(/^(\*\.)?[a-z\d_]([a-z\d_.-]*[a-z\d])?$/, "must be a host's name, such as example.com or *.example.com");
+
+export const VariableName = z.string().regex(/^[A-Za-z_]\w*$/, "is no variable's name");
+
+const NO_IMAGE = "must be an image's name, such as python:3.13";
+export const ImageName = z
+  .string({ error: NO_IMAGE })
+  .trim()
+  .regex(/^(?!.*\.\.)[a-z\d][\w.:/@-]{0,400}$/i, NO_IMAGE);
+
+const PackageName = z.string().regex(/^[a-z\d][\w.+:=~-]*$/i, "must be a package's name, such as libpq-dev");
 
 /** The contents of `.drydock.yml`. Every scalar in it is read as text. */
 export const RepoSettings = z.strictObject(
   {
-    setup: Commands.optional(),
-    refresh: Commands.optional(),
-    start: Commands.optional(),
-    test: Commands.optional(),
-    test_changed: Commands.optional(),
+    image: ImageName.optional().describe("A Linux image with glibc and bash, or none for Drydock's own."),
+    packages: names(PackageName, "packages").optional().describe("System packages, installed before setup."),
+    setup: Commands.optional().describe("Installs dependencies, with network and secrets. Its result is cached."),
+    refresh: Commands.optional().describe("Rebuilds what depends on the source, offline, after each checkout."),
+    start: Commands.optional().describe("Starts services in the background, offline, in each sandbox."),
+    test: Commands.optional().describe("Runs the tests, offline."),
+    test_changed: Commands.optional().describe("A narrower test command, which gets the changed files."),
     reports: z
       .union([Text.transform((glob) => [glob]), z.array(Text)], { error: "must be a path or a list of paths" })
-      .optional(),
+      .optional()
+      .describe("JUnit or TAP files that the test command writes."),
     checks: z
       .record(z.string().regex(/^[\w -]{1,40}$/), Commands, { error: "must be lines of name: command" })
-      .optional(),
+      .optional()
+      .describe("Further commands by name, such as a linter."),
     env: z
-      .record(z.string().regex(/^[A-Za-z_]\w*$/), Text, {
+      .record(VariableName, z.string({ error: "must be text" }).pipe(Text), {
         error: (issue) => (issue.code === "invalid_key" ? "is no variable's name" : "must be lines of NAME: value"),
       })
-      .optional(),
+      .optional()
+      .describe("Variables for every command. Not for secrets."),
     network: z
       .strictObject(
-        { allow: z.array(Host, { error: "must be a list of hosts" }).optional() },
+        { allow: names(Host, "hosts").optional().describe("Hosts that the agent may reach.") },
         { error: "must hold allow" },
       )
       .optional(),

@@ -1,25 +1,40 @@
-# Drydock builds this by itself. By hand: npm run build && docker build -f sandbox-image/Dockerfile dist/sandbox
+# Drydock builds this by itself (infra/sandbox-image.ts), and then adds the agent as one small layer.
 ARG BASE=debian:trixie-slim
-FROM ${BASE}
+FROM ${BASE} AS system
 
 # A failed build is thrown away, so dpkg need not wait for the disk; and nobody reads manuals in here.
 RUN printf '%s\n' force-unsafe-io 'path-exclude=/usr/share/man/*' 'path-exclude=/usr/share/doc/*' \
       'path-include=/usr/share/doc/*/copyright' > /etc/dpkg/dpkg.cfg.d/drydock \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends -o Dpkg::Use-Pty=0 \
-      bash ca-certificates curl g++ git make nodejs npm passwd procps python3 ripgrep \
+      bash ca-certificates curl g++ git make patchelf procps python3 ripgrep \
  && apt-get clean \
  && rm -rf /var/lib/apt/lists/*
 
-# Some bases already have a user 1000, who makes way.
-RUN if taken=$(id -nu 1000 2>/dev/null); then userdel "$taken"; fi \
- && groupadd --non-unique --gid 1000 agent \
- && useradd --uid 1000 --gid 1000 --create-home --shell /bin/bash agent \
- && install -d -o 1000 -g 1000 -m 0755 /workspace /var/lib/drydock \
- && install -d -m 0755 /opt/drydock
+# The kit, /opt/drydock, is all that a sandbox needs. It is copied whole into a repository's own image.
+FROM system AS kit
+ADD mise.tgz /tmp/mise
+COPY certificates.pem worker-node /tmp/
+COPY scripts /opt/drydock/bin
+WORKDIR /opt/drydock
 
+RUN mv /tmp/mise/package/bin/mise . \
+ && cat /tmp/certificates.pem >> /etc/ssl/certs/ca-certificates.crt \
+ && TOOLCHAINS=/opt/drydock LINKS=/opt/drydock/bin bash bin/install-toolchain nodejs 24
+
+# Node's official build starts in half the time. If the worker's own is one that runs here, the agent gets it.
+RUN if /tmp/worker-node -e 0; then mv /tmp/worker-node agent-node; else ln -s nodejs/bin/node agent-node; fi
+
+# With their own loader and libraries, these run on any Linux.
+RUN mkdir lib && cp /usr/bin/find /usr/bin/git /usr/bin/rg bin \
+ && ldd bin/find bin/git bin/rg | grep -o '/[^ ]* (' | tr -d '(' | sort -u | xargs cp --dereference --target-directory=lib \
+ && patchelf --set-interpreter "$PWD"/lib/ld-* bin/find bin/git bin/rg \
+ && patchelf --force-rpath --set-rpath "$PWD/lib" bin/find bin/git bin/rg \
+ && chmod 755 bin/* && chmod -R go-w,a+rX .
+
+FROM system
+COPY --from=kit /opt/drydock /opt/drydock
+RUN /opt/drydock/bin/add-agent-user
 ENV LANG=C.UTF-8
 
 # No USER: the agent process starts as root and runs commands as `agent`, who thus cannot touch it.
-# It comes last, so that a new agent rebuilds one small layer.
-COPY agent.cjs /opt/drydock/agent.cjs

@@ -10,6 +10,7 @@ import { runAttempt } from "./attempt.ts";
 import { ConflictWatch } from "./conflicts.ts";
 import { Repositories } from "./git/repositories.ts";
 import { HeldJob } from "./jobs/held-job.ts";
+import { SnapshotStore } from "./prepare/snapshot-store.ts";
 import { Snapshots } from "./prepare/snapshots.ts";
 import { publish } from "./publish/publish.ts";
 import { Containers, type EngineFacts } from "./sandbox/containers.ts";
@@ -43,9 +44,10 @@ export async function startWorker(
   const engine: EngineFacts = await docker.info();
   const containers = new Containers(docker, engine, installId, config, log);
   const heavySlots = pLimit(engine.NCPU);
-  const snapshots = new Snapshots({ docker, containers, heavySlots, sandboxImage, installId, config });
   const repositories = new Repositories(core);
   const conflicts = new ConflictWatch(core, repositories);
+  const store = new SnapshotStore(docker, installId);
+  const snapshots = new Snapshots({ core, docker, containers, store, heavySlots, sandboxImage });
   const worker: Worker = { core, engine, repositories, conflicts, containers, snapshots, heavySlots };
 
   const held = new Map<HeldJob, Promise<void>>();
@@ -70,7 +72,7 @@ export async function startWorker(
     containers.sweep().then(() => snapshots.sweep(config.snapshotBudgetMb * 2 ** 20));
 
   // The data folder is locked, so whatever bears this install's id is left from an earlier life.
-  await Promise.all([containers.sweep(), sweepJobs(installId)]);
+  await Promise.all([containers.sweep(), store.load(), sweepJobs(installId)]);
   const concurrency = config.concurrency ?? tasksThatFit(engine.MemTotal);
   const consumers = await Promise.all([
     queue.consume("attempt", concurrency, take),

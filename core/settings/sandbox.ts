@@ -10,6 +10,9 @@ export const SANDBOX_SETTINGS = {
   sandboxCpus: positive.default(2),
   sandboxProcesses: whole.min(32).default(1024),
   egressAllow: list.default([]),
+  networkPermit: list.default(["*"]).transform((hosts) => hosts.filter((host) => host !== "none")),
+  proxyResolves: z.stringbool({ error: "Expected true or false." }).default(false),
+  snapshotHours: positive.default(24),
   snapshotBudgetMb: whole.default(20_000),
   minFreeDiskMb: whole.default(1024),
 };

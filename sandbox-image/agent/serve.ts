@@ -6,6 +6,7 @@ import { jsonLine } from "../../protocol/json-lines.ts";
 import { runAgent } from "./loop.ts";
 import { runScript } from "./process/script.ts";
 import { killUserProcesses, streamProgram } from "./process/user.ts";
+import { beginSetup, configure, endSetup, runAsRoot } from "./setup/setup.ts";
 import { acceptConnection, listen } from "./tunnel.ts";
 import { capture, leftOutPatch, resultPack } from "./workspace/capture.ts";
 import { baseline, checkout, clone, receiveObjects, seal } from "./workspace/checkout.ts";
@@ -25,6 +26,10 @@ type Handlers = {
 const calls: Handlers = {
   clone,
   run: runScript,
+  runAsRoot,
+  configure,
+  beginSetup,
+  endSetup,
   checkout,
   baseline,
   listen,

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { KIT } from "../../protocol/channel.ts";
 
-const PATH = "/opt/drydock/state.json";
+const PATH = `${KIT}/state.json`;
 
 interface State {
   /** The commit that is checked out. */
@@ -9,12 +10,13 @@ interface State {
   readyTree: string;
   /** What the settings and set-up's exports add to the environment. */
   env: Record<string, string>;
+  mirrorEnv: Record<string, string>;
 }
 
 /** Kept in a file that only root can write, so that it travels with the snapshot. */
 export const state: State = existsSync(PATH)
   ? JSON.parse(readFileSync(PATH, "utf8"))
-  : { commit: "", readyTree: "", env: {} };
+  : { commit: "", readyTree: "", env: {}, mirrorEnv: {} };
 
 export function saveState(): void {
   writeFileSync(PATH, JSON.stringify(state), { mode: 0o600 });

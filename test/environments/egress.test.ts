@@ -1,16 +1,18 @@
 import { once } from "node:events";
-import { request } from "node:http";
+import { createServer, request } from "node:http";
 import { connect, isIP } from "node:net";
 import { text } from "node:stream/consumers";
 import fc from "fast-check";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { isPublic } from "../../worker/egress/addresses.ts";
 import { dialler } from "../../worker/egress/dialler.ts";
+import { realNetwork } from "../../worker/egress/network.ts";
 import { createProxy } from "../../worker/egress/proxy.ts";
 import { serve } from "../support/loopback.ts";
 
 const PUBLIC = "203.0.113.7";
 const OWN = "198.51.100.9";
+const OPEN = { hosts: ["*"], networkPermit: ["*"], egressAllow: [], proxyResolves: false };
 
 const site = await serve(async (request, response) => {
   const { method, url, headers } = request;
@@ -19,10 +21,12 @@ const site = await serve(async (request, response) => {
 afterAll(site.close);
 
 /** A proxy on a make-believe network, where every address that is dialled leads to `site`. */
-async function startProxy({ names = {}, hosts = "any", exceptions = [] } = {}) {
+async function startProxy({ names = {}, proxy = null, ...policy } = {}) {
   const [lookedUp, dialled, refused] = [[], [], []];
   const network = {
     ownAddresses: () => [OWN],
+    proxyFor: () => proxy,
+    connectToProxy: realNetwork.connectToProxy,
     async resolve(host) {
       lookedUp.push(host);
       const answer = isIP(host) ? [host] : names[host];
@@ -34,16 +38,16 @@ async function startProxy({ names = {}, hosts = "any", exceptions = [] } = {}) {
       return connect(site.port, "127.0.0.1");
     },
   };
-  const server = createProxy(dialler({ hosts, exceptions }, network), (refusal) => refused.push(refusal));
+  const server = createProxy(dialler({ ...OPEN, ...policy }, network), (refusal) => refused.push(refusal));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   const send = (method, path) =>
     request({ host: "127.0.0.1", port: server.address().port, method, path, agent: false });
 
   async function tunnel(target) {
-    const [{ statusCode }, socket] = await once(send("CONNECT", target).end(), "connect");
+    const [{ statusCode }, socket, head] = await once(send("CONNECT", target).end(), "connect");
     if (statusCode === 200) socket.write("GET /inside HTTP/1.0\r\nHost: site\r\n\r\n");
-    return { status: statusCode, body: (await text(socket)).split("\r\n\r\n").at(-1) };
+    return { status: statusCode, body: (head + (await text(socket))).split("\r\n\r\n").at(-1) };
   }
   async function plain(url, body) {
     const [response] = await once(send(body ? "POST" : "GET", url).end(body), "response");
@@ -98,7 +102,7 @@ test.each([
   ["10.0.1.0/24", 403],
   ["example", 403],
 ])("an admin's exception %s gives %i", async (entry, status) => {
-  const proxy = await startProxy({ names: { "mirror.example": ["10.0.0.5"] }, exceptions: [entry] });
+  const proxy = await startProxy({ names: { "mirror.example": ["10.0.0.5"] }, egressAllow: [entry] });
   expect((await proxy.tunnel("mirror.example:8080")).status).toBe(status);
 });
 
@@ -122,4 +126,50 @@ test("answers 502 where the name is unknown or the request makes no sense", asyn
   expect((await proxy.plain("/relative")).status).toBe(502);
   expect((await proxy.tunnel("nowhere.example:99999")).status).toBe(502);
   expect(proxy.refused).toEqual([]);
+});
+
+test("says of each refused host whether the repository could allow it", async () => {
+  const proxy = await startProxy({ hosts: [], networkPermit: ["*.site.example"] });
+  for (const host of ["a.site.example.", "other.example"]) await proxy.tunnel(`${host}:443`);
+  expect(proxy.refused).toMatchObject([
+    { host: "a.site.example", allowable: true, message: expect.stringContaining("network.allow") },
+    { host: "other.example", allowable: false, message: expect.stringContaining("DRYDOCK_NETWORK_PERMIT") },
+  ]);
+});
+
+/** The worker's own proxy, which wants a password and leads everywhere to `site`. */
+async function startUpstream() {
+  const asked = [];
+  const admits = ({ method, url, headers }) =>
+    asked.push(`${method} ${url}`) && headers["proxy-authorization"] === `Basic ${btoa("me:p@ss")}`;
+  const server = createServer((request, response) => response.end(admits(request) ? request.headers.host : "no"));
+  server.on("connect", (request, socket) => {
+    if (!admits(request)) return void socket.end("HTTP/1.1 407 Who\r\n\r\n");
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    socket.pipe(connect(site.port, "127.0.0.1")).pipe(socket);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return { asked, as: (user) => new URL(`http://${user}@127.0.0.1:${server.address().port}`) };
+}
+
+test("goes through the worker's own proxy, to the address that it checked", async () => {
+  const upstream = await startUpstream();
+  const names = { "site.example": [PUBLIC], "inside.example": ["10.0.0.1"] };
+  const proxy = await startProxy({ names, proxy: upstream.as("me:p%40ss") });
+  expect(await proxy.tunnel("site.example:443")).toEqual({ status: 200, body: "GET site/inside" });
+  expect(await proxy.plain("http://site.example/a?b")).toEqual({ status: 200, body: "site.example" });
+  expect((await proxy.tunnel("inside.example:443")).status).toBe(403);
+  expect(upstream.asked).toEqual([`CONNECT ${PUBLIC}:443`, `GET http://${PUBLIC}:80/a?b`]);
+
+  const turnedAway = await (await startProxy({ names, proxy: upstream.as("me:wrong") })).tunnel("site.example:443");
+  expect(turnedAway).toEqual({ status: 502, body: expect.stringContaining("proxy answered 407") });
+});
+
+test("leaves names, but not addresses, to a proxy that an admin trusts with them", async () => {
+  const upstream = await startUpstream();
+  const names = { localhost: ["127.0.0.1"] };
+  const proxy = await startProxy({ names, proxy: upstream.as("me:p%40ss"), proxyResolves: true });
+  for (const host of ["site.example", "10.0.0.1", "localhost"]) await proxy.tunnel(`${host}:443`);
+  expect(upstream.asked).toEqual(["CONNECT site.example:443"]);
 });

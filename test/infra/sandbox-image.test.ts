@@ -18,13 +18,14 @@ async function inImage(script: string, User = ""): Promise<string[]> {
 }
 
 test("has the tools, and a home for the agent's user", async () => {
-  const script = `for tool in git rg node npm python3 make g++ curl ps; do $tool --version >/dev/null; done
+  const script = `PATH=$PATH:/opt/drydock/bin; for tool in git rg node npm python3 make g++ curl ps; do $tool --version >/dev/null; done
     test -s /etc/ssl/certs/ca-certificates.crt; touch ~/file; echo $(id) ~`;
   expect(await inImage(script, "agent")).toEqual(["uid=1000(agent) gid=1000(agent) groups=1000(agent) /home/agent"]);
 });
 
 test("starts as root, who alone can change the agent", async () => {
-  const script = "id -u; ls -A /workspace; stat -c '%u %a %n' /workspace /var/lib/drydock /opt/drydock{,/*}";
+  const script =
+    "id -u; ls -A /workspace; stat -c '%u %a %n' /workspace /var/lib/drydock /opt/drydock{,/agent.cjs}; find /opt/drydock ! -type l '(' ! -user 0 -o -perm /022 ')'";
   expect(await inImage(script)).toEqual([
     "0",
     "1000 755 /workspace",

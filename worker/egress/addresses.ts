@@ -1,5 +1,5 @@
-import { networkInterfaces } from "node:os";
 import ipaddr from "ipaddr.js";
+import { matchesHost } from "../../core/environments/hosts.ts";
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
@@ -22,10 +22,6 @@ const INTERNAL = [
 const GLOBAL_IPV6 = "2000::/3";
 const NAT64 = "64:ff9b::/96";
 
-export function ownAddresses(): string[] {
-  return Object.values(networkInterfaces()).flatMap((addresses = []) => addresses.map(({ address }) => address));
-}
-
 /** Whether an address leads to the internet, and not to this machine or a network behind it. */
 export function isPublic(text: string, own: string[]): boolean {
   const address = parse(text);
@@ -35,16 +31,18 @@ export function isPublic(text: string, own: string[]): boolean {
 
 /** Whether an admin's entry names this destination. It is a host, address or range, with or without `:port`. */
 export function isListed(entry: string, host: string, address: string, port: number): boolean {
-  const [, bracketed, plain, listedPort] = /^(?:\[(.+)\]|([^:]+)):(\d+)$/.exec(entry) ?? [];
-  if (listedPort && Number(listedPort) !== port) return false;
-  const place = bracketed ?? plain ?? entry;
+  return (split(entry).port ?? port) === port && namesPlace(entry, host, address);
+}
+
+/** The same, whatever the port. */
+export function namesPlace(entry: string, host: string, address: string): boolean {
+  const { place } = split(entry);
   return ipaddr.isValid(place) || ipaddr.isValidCIDR(place) ? within(parse(address), place) : matchesHost(place, host);
 }
 
-/** `*.example.com` takes every name under example.com, but not example.com itself. */
-export function matchesHost(pattern: string, host: string): boolean {
-  const [wanted, name] = [pattern.toLowerCase(), host.toLowerCase().replace(/\.$/, "")];
-  return wanted.startsWith("*.") ? name.endsWith(wanted.slice(1)) : name === wanted;
+function split(entry: string): { place: string; port?: number } {
+  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+)):(\d+)$/.exec(entry) ?? [];
+  return { place: bracketed ?? plain ?? entry, port: port ? Number(port) : undefined };
 }
 
 /** An IPv4 address that is written as IPv6 is judged as the IPv4 address. */

@@ -1,65 +1,72 @@
 import type { LookupAddress } from "node:dns";
-import { lookup } from "node:dns/promises";
-import { once } from "node:events";
-import { connect } from "node:net";
+import { isIP } from "node:net";
 import type { Duplex } from "node:stream";
-import { isListed, isPublic, matchesHost, ownAddresses } from "./addresses.ts";
-
-const CONNECT_DEADLINE_MS = 30_000;
+import { matchesAny, notPermitted } from "../../core/environments/hosts.ts";
+import { isListed, isPublic } from "./addresses.ts";
+import { type Network, realNetwork } from "./network.ts";
+import { proxyHeaders, tunnelThrough } from "./upstream.ts";
 
 export interface EgressPolicy {
-  hosts: string[] | "any";
+  /** Patterns of the hosts that may be reached. */
+  hosts: string[];
+  /** Patterns of those that a repository could add. */
+  networkPermit: string[];
   /** Destinations that an admin allows although they are not public. */
-  exceptions: string[];
+  egressAllow: string[];
+  /** Whether the worker's own proxy gets names, which it must then check itself. */
+  proxyResolves: boolean;
 }
 
-export interface Network {
-  resolve(host: string): Promise<LookupAddress[]>;
-  connect(addresses: LookupAddress[], port: number): Promise<Duplex>;
-  ownAddresses(): string[];
+/** A connection to the destination. With `proxied`, it leads to the worker's own proxy, which wants that request. */
+export interface Connection {
+  socket: Duplex;
+  proxied?: { origin: string; headers: Record<string, string> };
 }
 
-export type Dial = (host: string, port: number) => Promise<Duplex>;
+export type Dial = (host: string, port: number, scheme: "http" | "https") => Promise<Connection>;
 
-export class Refused extends Error {}
+export class Refused extends Error {
+  constructor(
+    readonly host: string,
+    reason: string,
+    /** Whether `network.allow` could open it. */
+    readonly allowable = false,
+  ) {
+    super(reason);
+  }
+}
 
 /** Resolves a name once, and connects only to addresses from that answer that passed the check. */
-export function dialler({ hosts, exceptions }: EgressPolicy, network: Network = realNetwork): Dial {
-  return async (host, port) => {
-    // Checked before the look-up, since a name can itself carry data out.
-    if (hosts !== "any" && !hosts.some((pattern) => matchesHost(pattern, host))) {
-      throw new Refused(`${host} is not under network.allow in .drydock.yml.`);
-    }
+export function dialler(policy: EgressPolicy, network: Network = realNetwork): Dial {
+  const checkedAddresses = async (host: string, port: number): Promise<[LookupAddress, ...LookupAddress[]]> => {
     const own = network.ownAddresses();
-    const permitted = (await network.resolve(host)).filter(
-      ({ address }) => isPublic(address, own) || exceptions.some((entry) => isListed(entry, host, address, port)),
+    const [first, ...others] = (await network.resolve(host)).filter(
+      ({ address }) =>
+        isPublic(address, own) || policy.egressAllow.some((entry) => isListed(entry, host, address, port)),
     );
-    if (!permitted.length) {
-      throw new Refused(`${host}:${port} is a private or local address. An admin can list it in DRYDOCK_EGRESS_ALLOW.`);
+    if (first) return [first, ...others];
+    const reason = `${host}:${port} is a private or local address. An admin can list it in DRYDOCK_EGRESS_ALLOW.`;
+    throw new Refused(host, reason);
+  };
+
+  return async (host, port, scheme) => {
+    // Checked before the look-up, since a name can itself carry data out.
+    if (!matchesAny(policy.hosts, host)) {
+      if (!matchesAny(policy.networkPermit, host)) throw new Refused(host, notPermitted(host));
+      throw new Refused(host, `${host} is not under network.allow in the repository's settings.`, !isIP(host));
     }
-    return network.connect(permitted, port);
+    const proxy = network.proxyFor(`${scheme}://${authority(host, port)}`);
+    if (!proxy) return { socket: await network.connect(await checkedAddresses(host, port), port) };
+
+    const leftToProxy = policy.proxyResolves && !isIP(host) && !/(^|\.)localhost\.?$/.test(host);
+    const target = authority(leftToProxy ? host : (await checkedAddresses(host, port))[0].address, port);
+    const socket = await network.connectToProxy(proxy);
+    // Many proxies tunnel to port 443 alone, so plain HTTP goes to them as it is.
+    if (scheme === "http") return { socket, proxied: { origin: `http://${target}`, headers: proxyHeaders(proxy) } };
+    return { socket: await tunnelThrough(socket, proxy, target) };
   };
 }
 
-const realNetwork: Network = {
-  resolve: (host) => lookup(host, { all: true }),
-  ownAddresses,
-  async connect(addresses, port) {
-    const socket = connect({
-      host: "checked.invalid",
-      port,
-      allowHalfOpen: true,
-      noDelay: true,
-      autoSelectFamily: true,
-      autoSelectFamilyAttemptTimeout: 2000,
-      lookup: (_host, _options, answer) => process.nextTick(answer, null, addresses),
-    });
-    try {
-      await once(socket, "connect", { signal: AbortSignal.timeout(CONNECT_DEADLINE_MS) });
-      return socket;
-    } catch (error) {
-      socket.destroy();
-      throw error;
-    }
-  },
-};
+function authority(host: string, port: number): string {
+  return `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
+}

@@ -7,54 +7,27 @@ import {
 } from "node:http";
 import { type Duplex, pipeline } from "node:stream";
 import { messageOf } from "../../core/failure.ts";
-import type { Channel } from "../sandbox/channel.ts";
-import { type Dial, Refused } from "./dialler.ts";
+import { type Connection, type Dial, Refused } from "./dialler.ts";
 
-const MAX_CONNECTIONS = 256;
-const MAX_REPORTED_REFUSALS = 20;
-
-/** Gives a sandbox an HTTP proxy on its loopback, served from here, until the sandbox is gone. */
-export async function openTunnel(channel: Channel, dial: Dial, onRefused: (reason: string) => void): Promise<void> {
-  const reported = new Set<string>();
-  const proxy = createProxy(dial, (reason) => {
-    if (reported.has(reason) || reported.size >= MAX_REPORTED_REFUSALS) return;
-    reported.add(reason);
-    onRefused(reason);
-  });
-  await channel.call("listen", null);
-
-  const open = new Set<Promise<unknown>>();
-  const accept = async (): Promise<never> => {
-    for (;;) {
-      if (open.size >= MAX_CONNECTIONS) await Promise.race(open);
-      const connection = await channel.nextConnection();
-      const closed: Promise<unknown> = new Promise((resolve) => connection.once("close", resolve)).then(() =>
-        open.delete(closed),
-      );
-      open.add(closed);
-      proxy.emit("connection", connection);
-    }
-  };
-  // It ends when the channel does, and whoever uses the sandbox hears of that.
-  accept().catch(() => {});
-}
+const MAX_HOST_LENGTH = 253;
 
 /** A forward proxy that listens nowhere: connections are handed to it. */
-export function createProxy(dial: Dial, onRefused: (reason: string) => void): Server {
-  const reach = async (address: string): Promise<{ url: URL; upstream: Duplex }> => {
+export function createProxy(dial: Dial, onRefused: (refused: Refused) => void): Server {
+  const reach = async (address: string, scheme: "http" | "https"): Promise<Connection & { url: URL }> => {
     const url = new URL(address);
     if (url.protocol !== "http:") throw new Error("Use CONNECT for anything but plain HTTP.");
-    return { url, upstream: await dial(url.hostname.replace(/^\[|\]$/g, ""), Number(url.port || 80)) };
+    if (url.hostname.length > MAX_HOST_LENGTH) throw new Error("That is too long for a host's name.");
+    return { url, ...(await dial(url.hostname.replace(/^\[|\]$|\.$/g, ""), Number(url.port || 80), scheme)) };
   };
   const statusFor = (error: unknown): number => {
-    if (error instanceof Refused) onRefused(error.message);
+    if (error instanceof Refused) onRefused(error);
     return error instanceof Refused ? 403 : 502;
   };
 
   const tunnel = (request: IncomingMessage, client: Duplex, head: Buffer): void => {
     client.on("error", () => {});
-    reach(`http://${request.url}`).then(
-      ({ upstream }) => {
+    reach(`http://${request.url}`, "https").then(
+      ({ socket: upstream }) => {
         client.write("HTTP/1.1 200 Connection established\r\n\r\n");
         upstream.write(head);
         pipeline(client, upstream, client, () => {});
@@ -67,12 +40,13 @@ export function createProxy(dial: Dial, onRefused: (reason: string) => void): Se
   };
 
   const forward = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
-    const { url, upstream } = await reach(request.url ?? "");
+    const { url, socket: upstream, proxied } = await reach(request.url ?? "", "http");
     const { "proxy-connection": _, ...headers } = request.headers;
     const answer = await new Promise<IncomingMessage>((resolve, reject) => {
       const options = {
         method: request.method,
-        headers: { ...headers, host: url.host },
+        path: `${proxied?.origin ?? ""}${url.pathname}${url.search}`,
+        headers: { ...headers, host: url.host, ...proxied?.headers },
         createConnection: () => upstream,
       };
       response.once("close", () => upstream.destroy());

@@ -2,13 +2,25 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { type GitOptions, git, gitBytes, gitOrNothing, identityEnv, streamGit } from "./git.ts";
+
+const MAX_READ_BYTES = 128 << 20;
+
+export interface PathChange {
+  path: string;
+  comesOrGoes: boolean;
+}
 
 /** A bare copy of one repository that only the worker writes. It is a cache: all of it can be fetched or restored. */
 export class Mirror {
   /** Fetches take turns, since each locks the refs. */
   readonly exclusively = pLimit(1);
+  private readonly knownChanges = new LRUCache<string, PathChange[]>({
+    maxSize: 20_000,
+    sizeCalculation: ({ length }) => length + 20,
+  });
 
   constructor(readonly path: string) {}
 
@@ -62,6 +74,42 @@ export class Mirror {
     return streamGit(this.path, ["pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset", scope], {
       input,
     });
+  }
+
+  async listFiles(commit: string): Promise<{ path: string; id: string }[]> {
+    const listing = await this.git(["ls-tree", "-r", "-z", commit], { maxBytes: MAX_READ_BYTES });
+    return Array.from(listing.matchAll(/\d+ \w+ (\w+)\t([^\0]*)\0/g), ([, id = "", path = ""]) => ({ path, id }));
+  }
+
+  /** Reads those of the files that exist, and follows symbolic links that stay inside the commit. */
+  async readFiles(commit: string, wanted: string[]): Promise<Map<string, Buffer>> {
+    const files = new Map<string, Buffer>();
+    const paths = wanted.filter((path) => !/[\r\n]/.test(path));
+    if (!paths.length) return files;
+    const input = paths.map((path) => `${commit}:${path}\n`).join("");
+    let rest = await this.bytes(["cat-file", "--batch", "--follow-symlinks"], { input, maxBytes: MAX_READ_BYTES });
+    for (const path of paths) {
+      const start = rest.indexOf("\n") + 1;
+      const [, type, size] = /(\w+) (\d+)\n$/.exec(rest.toString("latin1", 0, start)) ?? [];
+      const content = rest.subarray(start, start + Number(size ?? 0));
+      rest = rest.subarray(size ? start + content.length + 1 : start);
+      if (type === "blob") files.set(path, content);
+    }
+    return files;
+  }
+
+  /** What differs between two commits, if the mirror has both. Paths are bytes, held as Latin-1. */
+  async changes(from: string, to: string): Promise<PathChange[]> {
+    const known = from === to ? [] : this.knownChanges.get(from + to);
+    if (known) return known;
+    const args = ["diff-tree", "-r", "-z", "--no-renames", "--name-status", from, to];
+    const listing = (await this.bytes(args, { maxBytes: MAX_READ_BYTES })).toString("latin1");
+    const changes = Array.from(listing.matchAll(/(\w)\0([^\0]*)\0/g), ([, status, path = ""]) => ({
+      path,
+      comesOrGoes: status === "A" || status === "D",
+    }));
+    this.knownChanges.set(from + to, changes);
+    return changes;
   }
 
   async tagsIn(commit: string): Promise<{ name: string; id: string }[]> {

@@ -1,57 +1,94 @@
-import { readFile } from "node:fs/promises";
-import { rootCertificates } from "node:tls";
 import type { Config } from "../../core/config.ts";
+import { Failure } from "../../core/failure.ts";
 import type { EventBody } from "../../protocol/events.ts";
-import { dialler } from "../egress/dialler.ts";
-import { openTunnel } from "../egress/proxy.ts";
+import { openTunnel } from "../egress/tunnel.ts";
 import type { Repository } from "../git/repositories.ts";
 import type { Channel } from "../sandbox/channel.ts";
-import { runRequired } from "../sandbox/scripts.ts";
+import { Masker, spellings } from "../sandbox/masking.ts";
+import { runAsRoot, runRequired, ScriptFailure, type ScriptOptions } from "../sandbox/scripts.ts";
 import type { Environment } from "./environment.ts";
+import type { Facts } from "./freshness.ts";
+import type { HostConfiguration } from "./host-config.ts";
 
 export interface Recipe {
   repository: Repository;
   commit: string;
   branch: string;
   environment: Environment;
+  /** Sealed. Each saving of one seals it differently, so this is its version too. */
+  secrets: { name: string; sealed: string }[];
 }
 
-/** Turns a bare sandbox into a prepared one: the clone, then set-up with the tunnel open. Returns what to warn of. */
-export async function setUp(
-  channel: Channel,
-  { repository: { mirror }, commit, branch, environment }: Recipe,
-  config: Config,
-  report: (event: EventBody) => void,
-  signal: AbortSignal,
-): Promise<string[]> {
-  const [tags, shallow, certificates] = await Promise.all([
+export interface Build extends Omit<Recipe, "secrets"> {
+  secrets: Record<string, string>;
+  host: HostConfiguration;
+  config: Config;
+  signal: AbortSignal;
+  report(event: EventBody): void;
+}
+
+/** Turns a bare sandbox into a prepared one: the clone, set-up with the tunnel open, then `refresh` without it. */
+export async function setUp(channel: Channel, build: Build): Promise<Pick<Facts, "inputs" | "refreshed" | "warnings">> {
+  const { environment, config, signal, report } = build;
+  const onOutput = (text: string): void => report({ type: "log", source: "setup", text });
+  const options = { minutes: config.setupMinutes, signal, onOutput };
+
+  if (environment.image) await runAsRoot(channel, "image", ["add-agent-user"], options);
+  const { warnings } = await clone(channel, build);
+  await channel.call("configure", { ...build.host, env: environment.env }, { signal });
+  const inputs = await install(channel, build, options);
+
+  let refreshed = true;
+  await runRequired(channel, "refresh", environment.refresh, options).catch((error: unknown) => {
+    // Drydock only guessed this command, and a broken build may be what the task is to mend.
+    if (environment.ownRefresh || !(error instanceof ScriptFailure)) throw error;
+    refreshed = false;
+  });
+  await channel.call("seal", null, { signal });
+  return { inputs, refreshed, warnings };
+}
+
+async function clone(channel: Channel, { repository, commit, branch, signal }: Build): Promise<{ warnings: string[] }> {
+  const { mirror } = repository;
+  const [tags, shallow] = await Promise.all([
     mirror.tagsIn(commit),
     mirror.shallowCommits(),
-    extraTrust(),
     channel.sendObjects(mirror.pack(commit), signal),
   ]);
-  const { warnings } = await channel.call(
-    "clone",
-    { commit, branch, tags, shallow, certificates, env: environment.env },
-    { signal },
-  );
-
-  await openTunnel(channel, dialler({ hosts: "any", exceptions: config.egressAllow }), (reason) =>
-    report({ type: "notice", level: "warning", text: `Set-up was refused a connection: ${reason}` }),
-  );
-  const onOutput = (text: string): void => report({ type: "log", source: "setup", text });
-  await runRequired(channel, "setup", environment.setup, { minutes: config.setupMinutes, signal, onOutput });
-  await channel.call("seal", null, { signal });
-  return warnings;
+  return channel.call("clone", { commit, branch, tags, shallow, certificates: "", env: {} }, { signal });
 }
 
-/** Where a proxy re-signs TLS, sandboxes must trust what the worker trusts. Empty where it trusts nothing extra. */
-async function extraTrust(): Promise<string> {
-  const paths = new Set(
-    [process.env.NODE_EXTRA_CA_CERTS, process.env.SSL_CERT_FILE].filter((path) => path !== undefined),
+/** The only step with the network and the secrets. */
+async function install(channel: Channel, build: Build, options: ScriptOptions): Promise<Facts["inputs"]> {
+  const { environment, secrets, config, signal, report } = build;
+  const values = Object.values(secrets);
+  // A host's name has lost its capitals by the time that it is refused.
+  const names = new Masker(values.map((value) => value.toLowerCase()));
+  const cutTunnel = await openTunnel(channel, { ...config, hosts: ["*"] }, (refusal) =>
+    report({ ...refusal, host: names.end(refusal.host), reason: names.end(refusal.reason) }),
   );
-  const files = await Promise.all([...paths].map((path) => readFile(path, "utf8").catch(() => "")));
-  // Only certificates: such a file can hold a private key too.
-  const extra = files.join("\n").match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
-  return extra ? `${[...new Set([...rootCertificates, ...extra])].join("\n")}\n` : "";
+
+  const { packages, tools, setup, sourceSetup } = environment;
+  if (packages.length) await runAsRoot(channel, "packages", ["install-packages", ...packages], options);
+  await runRequired(channel, "setup", tools, options);
+  await channel.call("beginSetup", { secrets, watchReads: sourceSetup.length > 0 }, { signal });
+  const masker = new Masker(values);
+  await runRequired(channel, "setup", setup, { ...options, masker });
+  cutTunnel();
+
+  const needles = values.map(longestLine).flatMap(spellings);
+  const { inputs, leaks } = await channel.call("endSetup", { needles }, { signal });
+  if (!leaks.length) return inputs;
+  throw new Failure(
+    "secret_left_behind",
+    `Set-up left a secret in ${masker.end(leaks.join(", "))}, where the agent could read it. ` +
+      "Have setup remove it at its end, or refer to the variable instead of its value. Then retry.",
+  );
+}
+
+/** The others may be ones that every key has, such as its header. */
+function longestLine(secret: string): string {
+  return secret
+    .split(/[\r\n]/)
+    .reduce((longest, line) => (line.trim().length > longest.trim().length ? line : longest));
 }

@@ -1,19 +1,32 @@
-import { z } from "zod";
+import { LRUCache } from "lru-cache";
+import { quote } from "shell-quote";
+import { layOver, parseSaved } from "../../core/environments/saved.ts";
+import { parseSettings } from "../../core/environments/settings-file.ts";
 import { Failure } from "../../core/failure.ts";
+import { sha256 } from "../../core/secrets.ts";
 import { shorten } from "../../core/text.ts";
 import { type RepoSettings, SETTINGS_FILES } from "../../protocol/repo-settings.ts";
 import type { Mirror } from "../git/mirror.ts";
-import { parseSettings } from "./settings-file.ts";
+import { DETECTION_READS, type Detected, detect, MANIFESTS } from "./detect/detect.ts";
+import { DEVCONTAINER_FILES, devcontainerSettings } from "./devcontainer.ts";
+import { splitSetup } from "./source-steps.ts";
 
 const MAX_INSTRUCTIONS_LENGTH = 32 << 10;
-const MAX_READ_BYTES = 16 << 20;
-const NPM_LOCKS = ["package-lock.json", "npm-shrinkwrap.json"];
-const OTHER_LOCKS = ["pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"];
+const MAX_FILES_READ = 1000;
 
-/** How a repository is prepared and tested. All of it comes from the trusted commit. */
+/** How a repository is prepared and tested. All of it comes from the trusted commit and the saved settings. */
 export interface Environment {
+  /** Null for Drydock's own. */
+  image: string | null;
+  packages: string[];
+  /** Installs toolchains and package managers, before `setup`. */
+  tools: string[];
   setup: string[];
+  /** The part of the repository's own `setup` that may depend on the source. */
+  sourceSetup: string[];
   refresh: string[];
+  /** Whether the settings give `refresh`, and so answer for keeping builds fresh. */
+  ownRefresh: boolean;
   start: string[];
   test: string[];
   /** A narrower test command, which gets the changed files. */
@@ -24,72 +37,92 @@ export interface Environment {
   env: Record<string, string>;
   allowedHosts: string[];
   instructions: string | null;
+  /** What was found in the repository, for people. */
+  detected: string[];
+  /** A digest of every manifest and lock file. */
+  manifests: string;
+  locked: boolean;
+  /** What to use if this one, which a devcontainer.json implied, cannot be built. */
+  fallback?: Environment;
 }
 
-const Manifest = z.looseObject({ scripts: z.looseObject({ test: z.string().optional() }).optional() });
+const known = new LRUCache<string, Environment, () => Promise<Environment>>({
+  max: 200,
+  ignoreFetchAbort: true,
+  fetchMethod: (_key, _stale, { context: read }) => read(),
+});
 
-export async function readEnvironment(mirror: Mirror, commit: string): Promise<Environment> {
-  const names = (await mirror.git(["ls-tree", "-z", "--name-only", commit])).split("\0");
-  const find = (wanted: string): string[] => names.filter((name) => name.toLowerCase() === wanted.toLowerCase());
+/** A commit never changes, so git is asked only once. */
+export function readEnvironment(mirror: Mirror, commit: string, saved: string | null): Promise<Environment> {
+  return known.forceFetch(`${commit} ${saved ?? ""}`, { context: () => read(mirror, commit, parseSaved(saved)) });
+}
+
+async function read(mirror: Mirror, commit: string, saved: RepoSettings): Promise<Environment> {
+  const files = await mirror.listFiles(commit);
+  const paths = files.map(({ path }) => path);
+  const find = (wanted: string): string[] => paths.filter((path) => path.toLowerCase() === wanted.toLowerCase());
   const [settingsName, rival] = SETTINGS_FILES.flatMap(find);
   if (rival)
     throw new Failure("bad_settings", `The repository has both ${settingsName} and ${rival}. Keep one, then retry.`);
+  const [instructionsName] = find("AGENTS.md");
+  const [devcontainerName] = DEVCONTAINER_FILES.flatMap(find);
 
-  const [settingsFile, manifest, instructions] = await readFiles(mirror, commit, [
-    settingsName,
-    "package.json",
-    find("AGENTS.md")[0],
-  ]);
-  const settings: RepoSettings = settingsName && settingsFile ? parseSettings(settingsName, settingsFile) : {};
-  const implied = manifest ? impliedByNpm(names, manifest) : {};
+  const shallowFirst = (a: string, b: string): number => a.split("/").length - b.split("/").length;
+  const forDetection = paths.filter((path) => DETECTION_READS.test(path)).sort(shallowFirst);
+  const wanted = [settingsName, instructionsName, devcontainerName, ...forDetection.slice(0, MAX_FILES_READ)];
+  const contents = await mirror.readFiles(
+    commit,
+    wanted.filter((path) => path !== undefined),
+  );
+  const texts = new Map(Array.from(contents, ([path, bytes]) => [path, new TextDecoder().decode(bytes)]));
+
+  const file = settingsName && contents.get(settingsName);
+  const settings = layOver(file ? parseSettings(settingsName, file) : {}, saved);
+  const detected = detect({ paths, texts });
+  const instructions = texts.get(instructionsName ?? "");
+  const common = {
+    instructions: instructions ? shorten(instructions, MAX_INSTRUCTIONS_LENGTH) : null,
+    manifests: sha256(JSON.stringify(files.filter(({ path }) => MANIFESTS.test(path)))),
+  };
+
+  const environment = { ...common, ...combine(settings, detected) };
+  const devcontainer = !settings.image && devcontainerSettings(texts.get(devcontainerName ?? "") ?? "");
+  if (!devcontainer) return environment;
+  const found = { ...detected, names: ["devcontainer.json", ...detected.names] };
+  return { ...common, ...combine(layOver(devcontainer, settings), found), fallback: environment };
+}
+
+/** Each setting that is given replaces what was detected for it. */
+function combine(settings: RepoSettings, detected: Detected): Omit<Environment, "instructions" | "manifests"> {
+  const image = settings.image && settings.image.toLowerCase() !== "none" ? settings.image : null;
+  const own = settings.setup && splitSetup(settings.setup);
+  const toolchains = detected.toolchains.map(({ name, command, versions }) =>
+    quote(["install-toolchain", ...(image ? ["--unless-present", command] : []), name, ...versions]),
+  );
   return {
-    setup: settings.setup ?? implied.setup ?? [],
-    refresh: settings.refresh ?? [],
+    image,
+    packages: settings.packages ?? [],
+    tools: [...toolchains, ...detected.tools],
+    setup: settings.setup ?? detected.setup,
+    sourceSetup: own?.rest ?? [],
+    refresh: settings.refresh ?? (own && !own.installs ? [] : detected.refresh),
+    ownRefresh: Boolean(settings.refresh),
     start: settings.start ?? [],
-    test: settings.test ?? ((settings.setup ?? implied.setup) && implied.test) ?? [],
+    test: settings.test ?? detected.test,
     testChanged: settings.test_changed ?? [],
     reports: settings.reports ?? [],
     checks: settings.checks ?? {},
     env: settings.env ?? {},
     allowedHosts: settings.network?.allow ?? [],
-    instructions: instructions ? shorten(new TextDecoder().decode(instructions), MAX_INSTRUCTIONS_LENGTH) : null,
+    detected: detected.names,
+    // With nothing detected, no lock file vouches for what the repository's own set-up fetches.
+    locked: detected.locked && (detected.setup.length > 0 || !settings.setup?.length),
   };
 }
 
-/** `setup` is missing where the dependencies belong to another package manager. */
-function impliedByNpm(names: string[], bytes: Uint8Array): { setup?: string[]; test?: string[] } {
-  const manifest = Manifest.safeParse(parseJson(bytes)).data ?? {};
-  const script = manifest.scripts?.test;
-  const test = script && !script.includes("no test specified") ? ["npm test"] : undefined;
-  if (NPM_LOCKS.some((lock) => names.includes(lock))) return { setup: ["npm ci"], test };
-  if (OTHER_LOCKS.some((lock) => names.includes(lock))) return { test };
-  const needsInstall = Object.keys(manifest).some((key) => /dependencies$|^workspaces$/i.test(key));
-  return { setup: needsInstall ? ["npm install --no-package-lock"] : [], test };
-}
-
-/** A broken manifest may be the very thing that the task is to mend. */
-function parseJson(bytes: Uint8Array): unknown {
-  try {
-    return JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    return undefined;
-  }
-}
-
-/** Reads files from a commit, and follows symbolic links that stay inside it. */
-async function readFiles(
-  mirror: Mirror,
-  commit: string,
-  paths: (string | undefined)[],
-): Promise<(Buffer | undefined)[]> {
-  const input = paths.map((path) => (path ? `${commit}:${path}\n` : "")).join("");
-  let rest = await mirror.bytes(["cat-file", "--batch", "--follow-symlinks"], { input, maxBytes: MAX_READ_BYTES });
-  return paths.map((path) => {
-    if (!path) return undefined;
-    const start = rest.indexOf("\n") + 1;
-    const [, type, size] = /(\w+) (\d+)\n$/.exec(rest.toString("latin1", 0, start)) ?? [];
-    const content = rest.subarray(start, start + Number(size ?? 0));
-    rest = rest.subarray(size ? start + content.length + 1 : start);
-    return type === "blob" ? content : undefined;
-  });
-}
+/** Nothing but the clone, for a task that is to mend an environment which does not build. */
+export const BARE: Environment = {
+  ...combine({}, detect({ paths: [], texts: new Map() })),
+  instructions: null,
+  manifests: "",
+};

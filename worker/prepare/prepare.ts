@@ -1,9 +1,15 @@
+import { LRUCache } from "lru-cache";
+import { MINUTE_MS } from "../../core/deadline.ts";
+import { permittedHosts } from "../../core/environments/hosts.ts";
+import { Failure } from "../../core/failure.ts";
+import { headline } from "../../core/text.ts";
 import type { Repository } from "../git/repositories.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
 import type { Worker } from "../worker.ts";
+import type { Recipe } from "./build-snapshot.ts";
 import { type Commits, pinCommits } from "./commits.ts";
-import { type Environment, readEnvironment } from "./environment.ts";
-import type { Snapshot } from "./snapshots.ts";
+import { BARE, type Environment, readEnvironment } from "./environment.ts";
+import type { Snapshot } from "./snapshot-store.ts";
 
 /** All that the later phases of an attempt work from. */
 export interface Prepared {
@@ -22,12 +28,55 @@ export async function prepare(worker: Worker, job: HeldJob): Promise<Prepared> {
   for (const result of [run.parent, job.attempt?.result]) {
     if (result) await worker.repositories.restore(repository, result, signal);
   }
-  const commits = await pinCommits(job, repository);
-  const environment = await readEnvironment(repository.mirror, commits.trustedCommit);
+  const { db, config } = worker.core;
+  const [commits, secrets] = await Promise.all([
+    pinCommits(job, repository),
+    db.secret.findMany({
+      where: { repositoryId: repository.id },
+      select: { name: true, sealed: true },
+      orderBy: { name: "asc" },
+    }),
+  ]);
+  const wanted = run.task.bare
+    ? BARE
+    : await readEnvironment(repository.mirror, commits.trustedCommit, run.task.repository.settings);
 
   journal.step("Setting up the environment");
-  const recipe = { repository, commit: commits.trustedCommit, branch: commits.targetBranch, environment };
-  const snapshot = await worker.snapshots.acquire(recipe, job);
+  const recipe = {
+    repository,
+    commit: commits.trustedCommit,
+    branch: commits.targetBranch,
+    environment: wanted,
+    secrets,
+  };
+  const { environment, snapshot } = await snapshotFor(worker, job, recipe);
   for (const warning of snapshot.warnings) journal.notice("warning", warning);
-  return { worker, job, repository, commits, environment, snapshot };
+  const allowedHosts = permittedHosts(environment.allowedHosts, config);
+  return { worker, job, repository, commits, environment: { ...environment, allowedHosts }, snapshot };
+}
+
+/** Why a devcontainer.json would not do, so that not every task finds it out again. */
+const unusable = new LRUCache<string, string>({ max: 200, ttl: 60 * MINUTE_MS });
+
+/** A devcontainer.json is written for an editor, and may need sudo or features. So it is tried, and no more. */
+async function snapshotFor(
+  { snapshots }: Worker,
+  job: HeldJob,
+  recipe: Recipe,
+): Promise<Pick<Prepared, "environment" | "snapshot">> {
+  const { repository, environment, secrets } = recipe;
+  const { fallback, image, setup, manifests } = environment;
+  const key = JSON.stringify([repository.id, image, setup, manifests, secrets]);
+  let problem = fallback && unusable.get(key);
+  if (!fallback || !problem) {
+    try {
+      return { environment, snapshot: await snapshots.acquire(recipe, job) };
+    } catch (error) {
+      if (!fallback || !(error instanceof Failure)) throw error;
+      problem = headline(error.message, 500);
+      unusable.set(key, problem);
+    }
+  }
+  job.journal.notice("warning", `The devcontainer.json did not work, so Drydock's own image is used. ${problem}`);
+  return { environment: fallback, snapshot: await snapshots.acquire({ ...recipe, environment: fallback }, job) };
 }

@@ -1,128 +1,148 @@
 import type Docker from "dockerode";
 import type { LimitFunction } from "p-limit";
-import type { Config } from "../../core/config.ts";
+import type { Core } from "../../core/core.ts";
+import { MINUTE_MS } from "../../core/deadline.ts";
+import { Failure } from "../../core/failure.ts";
 import { sha256 } from "../../core/secrets.ts";
-import type { EventBody } from "../../protocol/events.ts";
+import { count } from "../../core/text.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
-import { type Containers, INSTALL_LABEL } from "../sandbox/containers.ts";
-import { type Recipe, setUp } from "./build-snapshot.ts";
+import type { Containers, Sandbox } from "../sandbox/containers.ts";
+import { repositoryImage } from "./base-image.ts";
+import { type Build, type Recipe, setUp } from "./build-snapshot.ts";
+import { changedFiles, changedIngredient, type Ingredients } from "./freshness.ts";
+import { type HostConfiguration, hostConfiguration } from "./host-config.ts";
 import { SharedBuild } from "./shared-build.ts";
+import type { Snapshot, SnapshotStore, Stored } from "./snapshot-store.ts";
 
-const IMAGE_NAME = "drydock-snapshot";
-const FACTS_LABEL = "drydock.snapshot";
+/** Each costs a git diff, the first time that a commit is seen. */
+const MAX_CANDIDATES = 8;
 
-interface Facts {
-  commit: string;
-  warnings: string[];
-}
-
-export interface Snapshot extends Facts {
-  image: string;
-  /** Lets the sweep remove it again. */
-  release(): void;
-}
+type Audience = Pick<Build, "report" | "signal">;
 
 interface Parts {
+  core: Core;
   docker: Docker;
   containers: Containers;
+  store: SnapshotStore;
   heavySlots: LimitFunction;
   sandboxImage: string;
-  installId: string;
-  config: Config;
 }
 
-/** Images of prepared environments. Docker's list of images is the only index. */
+/** Finds the snapshot that serves a commit, or builds it. */
 export class Snapshots {
-  private readonly builds = new Map<string, SharedBuild<Facts>>();
-  private readonly usage = new Map<string, { users: number; lastUsed: number }>();
+  private readonly builds = new Map<string, { commit: string; build: SharedBuild<Stored> }>();
+  private host: Promise<HostConfiguration> | undefined;
 
   constructor(private readonly parts: Parts) {}
 
   async acquire(recipe: Recipe, job: HeldJob): Promise<Snapshot> {
-    const { installId, sandboxImage } = this.parts;
-    const key = sha256(JSON.stringify([installId, sandboxImage, recipe.repository.id, recipe.commit, recipe.branch]));
-    const image = `${IMAGE_NAME}:${key.slice(0, 32)}`;
-    const usage = this.usage.get(image) ?? { users: 0, lastUsed: 0 };
-    this.usage.set(image, usage);
-    usage.users++;
-    const release = (): void => {
-      usage.users--;
-      usage.lastUsed = Date.now();
+    const { repository, environment, secrets, commit } = recipe;
+    const key = JSON.stringify([repository.id, settingsOf(recipe), secrets, environment.manifests]);
+    for (;;) {
+      let running = this.builds.get(key);
+      if (!running || running.build.isAbandoned) {
+        const started = {
+          commit,
+          build: new SharedBuild((report, signal) => this.findOrBuild(recipe, { report, signal })),
+        };
+        const forget = (): unknown => this.builds.get(key) === started && this.builds.delete(key);
+        started.build.done.then(forget, forget);
+        this.builds.set(key, started);
+        running = started;
+      }
+      if (running.commit === commit) return this.parts.store.lease(await running.build.join(job));
+      // The snapshot of another commit with the same manifests will most likely serve this one too.
+      await running.build.join(job).catch(() => job.signal.throwIfAborted());
+    }
+  }
+
+  sweep(budgetBytes: number): Promise<void> {
+    return this.parts.store.sweep(budgetBytes);
+  }
+
+  private async findOrBuild(recipe: Recipe, audience: Audience): Promise<Stored> {
+    const { core, docker, heavySlots, sandboxImage } = this.parts;
+    const { setupMinutes: minutes, snapshotHours } = core.config;
+    const { environment } = recipe;
+    const { signal, report } = audience;
+    const say = (text: string, level: "info" | "warning" = "info"): void => report({ type: "notice", level, text });
+    const onOutput = (text: string): void => report({ type: "log", source: "setup", text });
+
+    const { image } = environment;
+    const base = image ? await repositoryImage(docker, image, { minutes, signal, onOutput }) : sandboxImage;
+    const ingredients = {
+      image: sha256(sandboxImage + base),
+      settings: sha256(settingsOf(recipe)),
+      secrets: sha256(JSON.stringify(recipe.secrets)),
     };
+    const found = await this.find(recipe, ingredients);
+    const usable = typeof found === "string" ? undefined : found;
+    if (usable && (environment.locked || Date.now() - usable.builtAt < snapshotHours * 60 * MINUTE_MS)) {
+      say(`Reusing the snapshot built on ${usable.commit.slice(0, 7)}: nothing that set-up depends on has changed.`);
+      return usable;
+    }
+
+    const reason = usable ? `there is no lock file and the last is over ${count(snapshotHours, "hour")} old` : found;
+    const detected = environment.detected.length ? ` Found: ${environment.detected.join(", ")}.` : "";
+    say(`Building a snapshot, because ${reason}.${detected}`);
     try {
-      return { image, release, ...(await this.findOrBuild(image, recipe).join(job)) };
+      return await heavySlots(() => this.build(recipe, base, ingredients, audience));
     } catch (error) {
-      release();
-      throw error;
+      if (!usable || !(error instanceof Failure) || !(await this.parts.store.stillExists(usable))) throw error;
+      say(`The build failed, so the last snapshot serves. ${error.message.split("\n")[0]}`, "warning");
+      return usable;
     }
   }
 
-  /** Removes the least recently used snapshots that no job is using, until the rest fit in the budget. */
-  async sweep(budgetBytes: number): Promise<void> {
-    const { docker, installId, sandboxImage } = this.parts;
-    const images = await docker.listImages({ filters: { label: [`${INSTALL_LABEL}=${installId}`] } });
-    if (!images.length) return;
-    const sharedBytes = (await docker.getImage(sandboxImage).inspect()).Size;
-    const snapshots = images.map(({ Id, RepoTags, Size, Created }) => {
-      const name = RepoTags?.find((tag) => tag.startsWith(IMAGE_NAME)) ?? Id;
-      return {
-        name,
-        bytes: Math.max(1, Size - sharedBytes),
-        lastUsed: this.usage.get(name)?.lastUsed || Created * 1000,
-      };
-    });
-
-    let excess = snapshots.reduce((sum, { bytes }) => sum + bytes, 0) - budgetBytes;
-    for (const { name, bytes } of snapshots.sort((a, b) => a.lastUsed - b.lastUsed)) {
-      if (excess <= 0) return;
-      if (this.usage.get(name)?.users) continue;
-      this.usage.delete(name);
-      await docker.getImage(name).remove();
-      excess -= bytes;
+  /** The newest snapshot that fits, or else why the likeliest does not. */
+  private async find({ repository, commit, environment }: Recipe, ingredients: Ingredients): Promise<Stored | string> {
+    const { store } = this.parts;
+    const all = store.of(repository.id);
+    const alike = all.filter((stored) => !changedIngredient(stored.ingredients, ingredients));
+    const exact = alike.filter((stored) => stored.commit === commit);
+    const reasons = [];
+    for (const stored of new Set([...exact, ...alike.slice(0, MAX_CANDIDATES)])) {
+      const misfit = await repository.mirror.changes(stored.commit, commit).then(
+        (changes) => changedFiles(stored, environment, changes),
+        () => "the commit of the last one is gone",
+      );
+      if (!misfit && (await store.stillExists(stored))) return stored;
+      reasons.push(misfit ?? "the last one was removed");
     }
+    return reasons[0] ?? (all[0] && changedIngredient(all[0].ingredients, ingredients)) ?? "the repository has none";
   }
 
-  private findOrBuild(image: string, recipe: Recipe): SharedBuild<Facts> {
-    const running = this.builds.get(image);
-    if (running && !running.isAbandoned) return running;
-    const build = new SharedBuild(async (report, signal) => {
-      const found = await this.find(image);
-      return found ?? this.parts.heavySlots(() => this.build(image, recipe, report, signal));
-    });
-    this.builds.set(image, build);
-    const forget = (): unknown => this.builds.get(image) === build && this.builds.delete(image);
-    build.done.then(forget, forget);
-    return build;
-  }
-
-  private async find(image: string): Promise<Facts | undefined> {
-    const found = await this.parts.docker
-      .getImage(image)
-      .inspect()
-      .catch(() => undefined);
-    const label = found?.Config.Labels[FACTS_LABEL];
-    return label ? JSON.parse(label) : undefined;
-  }
-
-  private async build(
-    image: string,
-    recipe: Recipe,
-    report: (event: EventBody) => void,
-    signal: AbortSignal,
-  ): Promise<Facts> {
-    const { containers, sandboxImage, config } = this.parts;
-    signal.throwIfAborted();
-    const sandbox = await containers.start(sandboxImage, signal);
+  private async build(recipe: Recipe, base: string, ingredients: Ingredients, audience: Audience): Promise<Stored> {
+    const { core, docker, store } = this.parts;
+    audience.signal.throwIfAborted();
+    this.host ??= hostConfiguration();
+    const secrets = Object.fromEntries(recipe.secrets.map(({ name, sealed }) => [name, core.vault.unseal(sealed)]));
+    const sandbox = await this.startOn(base, audience.signal);
     try {
-      const facts = { commit: recipe.commit, warnings: await setUp(sandbox.channel, recipe, config, report, signal) };
-      const [repo, tag] = image.split(":");
-      await sandbox.container.commit({
-        _query: { container: sandbox.container.id, repo, tag },
-        _body: { Labels: { [FACTS_LABEL]: JSON.stringify(facts) } },
+      const build = { ...recipe, ...audience, secrets, host: await this.host, config: core.config };
+      return await store.save(sandbox.container, {
+        ...(await setUp(sandbox.channel, build)),
+        repositoryId: recipe.repository.id,
+        commit: recipe.commit,
+        ingredients,
+        builtAt: Date.now(),
+        baseBytes: (await docker.getImage(base).inspect()).Size,
       });
-      return facts;
     } finally {
       void sandbox.remove();
     }
   }
+
+  private async startOn(base: string, signal: AbortSignal): Promise<Sandbox> {
+    const { containers, sandboxImage } = this.parts;
+    if (base === sandboxImage) return containers.start(base, signal, { forSetup: true });
+    const donor = await containers.start(sandboxImage, signal);
+    return containers.start(base, signal, { forSetup: true, kitFrom: donor.container }).finally(donor.remove);
+  }
+}
+
+/** The settings that leave a mark in a snapshot. Tests, services and hosts do not. */
+function settingsOf({ environment, branch }: Recipe): string {
+  const { image, packages, tools, setup, refresh, ownRefresh, env } = environment;
+  return JSON.stringify([image, packages, tools, setup, refresh, ownRefresh, env, branch]);
 }

@@ -13,6 +13,7 @@ import {
   LOG_EDGE_BYTES,
   MAX_MESSAGE_CHARACTERS,
   ScriptEnd,
+  SetupEnd,
   type StreamName,
 } from "../../protocol/channel.ts";
 import { readJsonLines } from "../../protocol/json-lines.ts";
@@ -24,6 +25,10 @@ const MAX_OUTPUT_CHARACTERS = 2 * LOG_EDGE_BYTES + 1000;
 const ANSWERS: { [Name in keyof Calls]: z.ZodType<ReturnType<Calls[Name]>> } = {
   clone: Capture.pick({ warnings: true }),
   run: ScriptEnd,
+  runAsRoot: ScriptEnd,
+  configure: z.null(),
+  beginSetup: z.null(),
+  endSetup: SetupEnd,
   capture: Capture,
   seal: z.null(),
   checkout: z.null(),
@@ -63,8 +68,11 @@ export class Channel {
     options: CallOptions = {},
   ): Promise<ReturnType<Calls[Name]>> {
     // Scripts bring deadlines of their own.
-    return this.exchange(name, name === "run" ? Number.POSITIVE_INFINITY : CALL_DEADLINE_MS, options.signal, (stream) =>
-      this.answer(stream.end(JSON.stringify(request)), ANSWERS[name], options.onOutput),
+    return this.exchange(
+      name,
+      name.startsWith("run") ? Number.POSITIVE_INFINITY : CALL_DEADLINE_MS,
+      options.signal,
+      (stream) => this.answer(stream.end(JSON.stringify(request)), ANSWERS[name], options.onOutput),
     );
   }
 
@@ -101,7 +109,8 @@ export class Channel {
   async nextConnection(): Promise<Duplex> {
     const stream = this.open("tunnel");
     await Promise.race([once(stream, "response"), once(stream, "close").then(() => Promise.reject(this.lost()))]);
-    return stream;
+    // Not the stream itself: on Node 20, a batch of writes that ends in an empty one sends freed memory.
+    return Duplex.from({ readable: stream, writable: stream });
   }
 
   /** Opens a stream for `talk`, and closes it after, which stops whatever the sandbox was doing for it. */

@@ -1,16 +1,25 @@
 import { randomBytes } from "node:crypto";
+import { dirname } from "node:path/posix";
 import type { Duplex } from "node:stream";
 import type Docker from "dockerode";
 import type { Config } from "../../core/config.ts";
 import { orAbort, withDeadline } from "../../core/deadline.ts";
 import { Failure, messageOf } from "../../core/failure.ts";
 import type { Log } from "../../core/log.ts";
-import { AGENT_PATH } from "../../protocol/channel.ts";
+import { AGENT_PATH, KIT } from "../../protocol/channel.ts";
 import { Channel } from "./channel.ts";
 
 export const INSTALL_LABEL = "drydock.install";
 const START_DEADLINE_MS = 120_000;
 const MEBIBYTE = 1 << 20;
+/** What root needs to install packages and to search every file for secrets. Commands still get none. */
+const SETUP_CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID"];
+
+interface StartOptions {
+  forSetup?: boolean;
+  /** A container from which to copy the agent and its programs, for an image that lacks them. */
+  kitFrom?: Docker.Container;
+}
 
 export interface EngineFacts {
   NCPU: number;
@@ -38,10 +47,10 @@ export class Containers {
     private readonly log: Log,
   ) {}
 
-  async start(image: string, signal: AbortSignal): Promise<Sandbox> {
+  async start(image: string, signal: AbortSignal, { forSetup = false, kitFrom }: StartOptions = {}): Promise<Sandbox> {
     const name = `drydock-${randomBytes(8).toString("hex")}`;
     const container = this.docker.getContainer(name);
-    const created = this.docker.createContainer({ name, ...this.specification(image) });
+    const created = this.docker.createContainer({ name, ...this.specification(image, forSetup) });
     let channel: Channel | undefined;
     let removal: Promise<void> | undefined;
     const remove = (): Promise<void> => {
@@ -58,6 +67,7 @@ export class Containers {
 
     const launch = async (): Promise<Channel> => {
       await created;
+      if (kitFrom) await container.putArchive(await kitFrom.getArchive({ path: KIT }), { path: dirname(KIT) });
       channel = new Channel(await this.attach(name));
       await container.start();
       return channel;
@@ -113,14 +123,16 @@ export class Containers {
     }
   }
 
-  private specification(image: string): Docker.ContainerCreateOptions {
+  private specification(image: string, forSetup: boolean): Docker.ContainerCreateOptions {
     const { sandboxMemoryMb, sandboxCpus, sandboxProcesses } = this.config;
     const memory = Math.min(sandboxMemoryMb * MEBIBYTE, this.engine.MemTotal);
     return {
       Image: image,
-      Entrypoint: ["node"],
+      Entrypoint: [`${KIT}/agent-node`],
       Cmd: [AGENT_PATH],
       User: "0",
+      WorkingDir: "/",
+      Healthcheck: { Test: ["NONE"] },
       // Any other name would not resolve, which breaks test suites that look it up.
       Hostname: "localhost",
       Labels: { [INSTALL_LABEL]: this.installId },
@@ -129,7 +141,7 @@ export class Containers {
       HostConfig: {
         NetworkMode: "none",
         CapDrop: ["ALL"],
-        CapAdd: ["SETUID", "SETGID", "KILL"],
+        CapAdd: ["SETUID", "SETGID", "KILL", ...(forSetup ? SETUP_CAPABILITIES : [])],
         SecurityOpt: ["no-new-privileges"],
         Init: true,
         AutoRemove: true,

@@ -1,8 +1,9 @@
-import { dialler } from "../egress/dialler.ts";
-import { openTunnel } from "../egress/proxy.ts";
+import { openTunnel } from "../egress/tunnel.ts";
+import { outdatesBuild } from "../prepare/freshness.ts";
 import type { Prepared } from "../prepare/prepare.ts";
+import type { Channel } from "./channel.ts";
 import type { Sandbox } from "./containers.ts";
-import { runRequired, type Watcher } from "./scripts.ts";
+import { runRequired, runScript, ScriptFailure, type ScriptOptions, type Watcher } from "./scripts.ts";
 
 /** The one way to get a sandbox for the agent or the tests: from the snapshot, at a commit, ready to use. */
 export async function openSandbox(
@@ -13,32 +14,66 @@ export async function openSandbox(
 ): Promise<Sandbox> {
   const { worker, job, repository, environment, snapshot } = prepared;
   const { journal } = job;
-  const source = purpose === "agent" ? "setup" : "test";
-  const { signal, onOutput }: Watcher = watcher ?? {
-    signal: job.signal,
-    onOutput: (text) => journal.event({ type: "log", source, text }),
-  };
   const { config } = worker.core;
+  const source = purpose === "agent" ? "setup" : "test";
+  const options: ScriptOptions = {
+    minutes: config.setupMinutes,
+    ...(watcher ?? { signal: job.signal, onOutput: (text) => journal.event({ type: "log", source, text }) }),
+  };
+  const { signal } = options;
   const sandbox = await worker.containers.start(snapshot.image, signal);
   const { channel } = sandbox;
   try {
-    if (commit !== snapshot.commit) {
+    const moves = commit !== snapshot.commit;
+    if (moves) {
       await channel.sendObjects(repository.mirror.pack(commit, snapshot.commit), signal);
       await channel.call("checkout", { commit }, { signal });
     }
-    for (const setting of ["refresh", "start"] as const) {
-      await runRequired(channel, setting, environment[setting], { minutes: config.setupMinutes, signal, onOutput });
+    const rebuilds = moves || !snapshot.refreshed;
+    if (rebuilds) {
+      await rebuild(prepared, channel, commit, options).catch((error: unknown) => {
+        if (purpose === "test" || !(error instanceof ScriptFailure)) throw error;
+        journal.notice("warning", `The ${error.setting} command fails on this commit, so builds may be out of date.`);
+      });
     }
+    await runRequired(channel, "start", environment.start, options);
     if (purpose === "test") return sandbox;
 
-    if (environment.refresh.length || environment.start.length) await channel.call("baseline", null, { signal });
-    if (environment.allowedHosts.length) {
-      const dial = dialler({ hosts: environment.allowedHosts, exceptions: config.egressAllow });
-      await openTunnel(channel, dial, (reason) => journal.notice("warning", `A connection was refused: ${reason}`));
-    }
+    const { refresh, sourceSetup, start, allowedHosts: hosts } = environment;
+    const ranCommands = start.length || (rebuilds && refresh.length + sourceSetup.length);
+    await Promise.all([
+      ranCommands && channel.call("baseline", null, { signal }),
+      openTunnel(channel, { ...config, hosts }, (refusal) => journal.event(refusal)),
+    ]);
     return sandbox;
   } catch (error) {
     await sandbox.remove();
     throw error;
   }
+}
+
+/** Brings builds up to date. Without a `refresh` of the repository's own, what its set-up built is built again. */
+async function rebuild(prepared: Prepared, channel: Channel, commit: string, options: ScriptOptions): Promise<void> {
+  const { repository, environment, snapshot } = prepared;
+  const { refresh, ownRefresh, sourceSetup } = environment;
+  await runRequired(channel, "refresh", refresh, options);
+  if (ownRefresh || !sourceSetup.length) return;
+  if (!outdatesBuild(snapshot, await repository.mirror.changes(snapshot.commit, commit))) return;
+
+  options.onOutput("Files that setup used have changed, so it runs again: offline, and without its installs.\n");
+  await runRequired(channel, "setup", sourceSetup, options).catch(async (error: unknown) => {
+    if (error instanceof ScriptFailure && !(await isRepeatable(prepared, options))) {
+      error.environmentFault =
+        "Files that setup used have changed, and it cannot run again offline. " +
+        "Set refresh in .drydock.yml to the commands that build from the source, or to none.";
+    }
+    throw error;
+  });
+}
+
+/** Whether set-up runs a second time on its own commit. If so, a failure elsewhere is that other commit's. */
+async function isRepeatable({ worker, environment, snapshot }: Prepared, options: ScriptOptions): Promise<boolean> {
+  const { channel, remove } = await worker.containers.start(snapshot.image, options.signal);
+  const quietly = { ...options, onOutput: () => {} };
+  return (await runScript(channel, { commands: environment.sourceSetup }, quietly).finally(remove)).exitCode === 0;
 }

@@ -1,7 +1,8 @@
 import { MINUTE_MS, withDeadline } from "../../core/deadline.ts";
 import { Failure } from "../../core/failure.ts";
 import type { Script } from "../../protocol/channel.ts";
-import type { Channel } from "./channel.ts";
+import type { CallOptions, Channel } from "./channel.ts";
+import { Masker } from "./masking.ts";
 import { wantsNetwork } from "./offline.ts";
 
 const QUOTED_LOG_LENGTH = 1500;
@@ -14,6 +15,7 @@ export interface Watcher {
 
 export interface ScriptOptions extends Watcher {
   minutes: number;
+  masker?: Masker;
 }
 
 export interface ScriptRun {
@@ -24,25 +26,27 @@ export interface ScriptRun {
 
 class OutOfTime extends Error {}
 
-export async function runScript(
-  channel: Channel,
-  script: Script,
-  { minutes, signal, onOutput }: ScriptOptions,
+export function runScript(channel: Channel, script: Script, options: ScriptOptions): Promise<ScriptRun> {
+  return watch(script.commands, options, (callOptions) => channel.call("run", script, callOptions));
+}
+
+async function watch(
+  commands: string[],
+  { minutes, signal, onOutput, masker = new Masker([]) }: ScriptOptions,
+  call: (options: CallOptions) => Promise<{ exitCode: number }>,
 ): Promise<ScriptRun> {
   let log = "";
   const record = (text: string): void => {
     log += text;
-    onOutput(text);
+    if (text) onOutput(text);
   };
-  onOutput(script.commands.map((command) => `$ ${command}\n`).join(""));
-  try {
-    const run = (limit: AbortSignal) => channel.call("run", script, { signal: limit, onOutput: record });
-    const { exitCode } = await withDeadline(signal, minutes * MINUTE_MS, () => new OutOfTime(), run);
-    return { exitCode, log };
-  } catch (error) {
-    if (error instanceof OutOfTime) return { exitCode: null, log };
-    throw error;
-  }
+  onOutput(masker.end(commands.map((command) => `$ ${command}\n`).join("")));
+  const run = (limit: AbortSignal) => call({ signal: limit, onOutput: (text) => record(masker.write(text)) });
+  const { exitCode } = await withDeadline(signal, minutes * MINUTE_MS, () => new OutOfTime(), run).catch(
+    (error: unknown) => (error instanceof OutOfTime ? { exitCode: null } : Promise.reject(error)),
+  );
+  record(masker.end());
+  return { exitCode, log };
 }
 
 /** One of the commands that make a sandbox ready did not succeed. */
@@ -75,5 +79,16 @@ export async function runRequired(
 ): Promise<void> {
   if (!commands.length) return;
   const run = await runScript(channel, { commands, keepExports: true }, options);
+  if (run.exitCode !== 0) throw new ScriptFailure(setting, run, options.minutes);
+}
+
+/** Runs the script of the kit that carries out `image` or `packages`. */
+export async function runAsRoot(
+  channel: Channel,
+  setting: string,
+  argv: string[],
+  options: ScriptOptions,
+): Promise<void> {
+  const run = await watch([argv.join(" ")], options, (callOptions) => channel.call("runAsRoot", argv, callOptions));
   if (run.exitCode !== 0) throw new ScriptFailure(setting, run, options.minutes);
 }

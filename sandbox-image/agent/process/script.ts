@@ -1,7 +1,8 @@
 import { LOG_EDGE_BYTES, type Script } from "../../../protocol/channel.ts";
 import { state } from "../state.ts";
 import { type CommandOptions, runCommand } from "./command.ts";
-import { commandEnv, runProgram } from "./user.ts";
+import { commandEnv } from "./env.ts";
+import { runProgram } from "./user.ts";
 
 const EXPORTS_FILE = "/var/lib/drydock/exports";
 const SHELL_OWNED = new Set(["_", "PWD", "OLDPWD", "SHLVL"]);

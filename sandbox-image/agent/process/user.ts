@@ -2,34 +2,12 @@ import { type ChildProcess, type StdioOptions, spawn } from "node:child_process"
 import { once } from "node:events";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
-import { state } from "../state.ts";
+import { HELPER_ENV } from "./env.ts";
+
+export { commandEnv } from "./env.ts";
 
 export const WORKSPACE = "/workspace";
 const USER_ID = 1000;
-
-/** Nothing may wait for a person: no pager, editor or prompt. */
-const UNATTENDED = {
-  CI: "true",
-  TERM: "dumb",
-  PAGER: "cat",
-  GIT_PAGER: "cat",
-  EDITOR: "false",
-  GIT_EDITOR: "true",
-  GIT_TERMINAL_PROMPT: "0",
-  DEBIAN_FRONTEND: "noninteractive",
-  npm_config_update_notifier: "false",
-  npm_config_audit: "false",
-  npm_config_fund: "false",
-};
-
-export const BASE_ENV = { ...process.env, ...UNATTENDED, HOME: "/home/agent", USER: "agent", LANG: "C.UTF-8" };
-
-/** Variables that hold for this container alone, and stay out of its snapshot. */
-export const sessionEnv: Record<string, string> = {};
-
-export function commandEnv(): NodeJS.ProcessEnv {
-  return { ...BASE_ENV, ...state.env, ...sessionEnv };
-}
 
 /** Every process starts here, so that none has the agent process's user or capabilities. */
 export function spawnAsUser([file = "", ...args]: string[], env: NodeJS.ProcessEnv, stdio: StdioOptions): ChildProcess {
@@ -55,7 +33,7 @@ export interface ProgramOptions {
 
 /** Runs one of the agent's own helpers as the user, and yields its output. Throws with its stderr if it fails. */
 export async function* streamProgram(argv: string[], { input = "", env }: ProgramOptions = {}): AsyncGenerator<Buffer> {
-  const child = spawnAsUser(argv, { ...BASE_ENV, ...env }, "pipe");
+  const child = spawnAsUser(argv, { ...HELPER_ENV, ...env }, "pipe");
   await once(child, "spawn");
   const { stdin, stdout, stderr } = child as ChildProcess & Record<"stdin" | "stdout" | "stderr", object>;
   const ended = Promise.all([once(child, "close"), text(stderr)]);

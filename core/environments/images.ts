@@ -1,7 +1,8 @@
 import { createInterface } from "node:readline";
 import type Docker from "dockerode";
 import { z } from "zod";
-import type { Report } from "./progress.ts";
+
+type Report = (text: string) => void;
 
 const ProgressLine = z.object({
   stream: z.string().optional(),
@@ -17,6 +18,12 @@ export async function findImage(docker: Docker, name: string): Promise<string | 
     if (error instanceof Error && "statusCode" in error && error.statusCode === 404) return undefined;
     throw error;
   }
+}
+
+export async function pull(docker: Docker, name: string, report: Report, abortSignal: AbortSignal): Promise<void> {
+  // With neither tag nor digest, the engine would pull every tag.
+  const reference = /:[^/]+$/.test(name) ? name : `${name}:latest`;
+  await follow(await docker.pull(reference, { abortSignal }), report);
 }
 
 /** Waits for a pull, import or build. These answer 200 at once, and tell of a failure only in the stream. */

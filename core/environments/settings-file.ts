@@ -1,9 +1,7 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
-import { Failure } from "../../core/failure.ts";
-import { RepoSettings } from "../../protocol/repo-settings.ts";
-
-export const MAX_SETTINGS_BYTES = 64 << 10;
+import { MAX_SETTINGS_BYTES, RepoSettings } from "../../protocol/repo-settings.ts";
+import { Failure, messageOf } from "../failure.ts";
 
 /** Reads `.drydock.yml`. Whatever is wrong with it is reported with its line. */
 export function parseSettings(name: string, bytes: Uint8Array): RepoSettings {
@@ -18,12 +16,18 @@ export function parseSettings(name: string, bytes: Uint8Array): RepoSettings {
   const document = parseDocument(text, { schema: "failsafe", lineCounter, prettyErrors: false });
   const undecodable = text.search(/[\0\uFFFD]/);
   if (undecodable >= 0) throw at(undecodable, "the file is not saved as UTF-8");
-  // A warning is an unknown tag, as in `test: ! grep …`, and would silently drop a part of the command.
   const [error] = [...document.errors, ...document.warnings];
   if (error) throw at(error.pos[0], error.message);
+  visit(document, {
+    Node(_, node) {
+      // As in `test: ! grep …`, which would silently lose its first word.
+      const misread = node.tag ? "!" : isAlias(node) && !node.resolve(document) && "*";
+      if (misread) throw at(node.range?.[0] ?? 0, `a value that starts with ${misread} needs quotes`);
+    },
+  });
 
   tidyKeys(document.contents, (offset, key) => at(offset, `${key} is given twice`));
-  const parsed = RepoSettings.safeParse(document.toJS() || {});
+  const parsed = RepoSettings.safeParse(contentsOf(document, broken) || {});
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues as [z.core.$ZodIssue];
   const unknown = issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
@@ -33,6 +37,15 @@ export function parseSettings(name: string, bytes: Uint8Array): RepoSettings {
     offsetOf(document, path),
     `${path.join(".") || "the file"} ${unknown.length ? `is not a setting${known}` : issue.message}`,
   );
+}
+
+/** Aliases can expand without bound, which the library refuses. */
+function contentsOf(document: Document, broken: (problem: string) => Failure): unknown {
+  try {
+    return document.toJS();
+  } catch (error) {
+    throw broken(` cannot be read: ${messageOf(error)}`);
+  }
 }
 
 /** Takes keys in any letter case, and a key with no value as no key. Variables' names and values stay as they are. */
