@@ -7,7 +7,7 @@ RUN printf '%s\n' force-unsafe-io 'path-exclude=/usr/share/man/*' 'path-exclude=
       'path-include=/usr/share/doc/*/copyright' > /etc/dpkg/dpkg.cfg.d/drydock \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends -o Dpkg::Use-Pty=0 \
-      bash ca-certificates curl g++ git make patchelf procps python3 ripgrep \
+      bash ca-certificates curl g++ git inotify-tools make patchelf procps python3 ripgrep \
  && apt-get clean \
  && rm -rf /var/lib/apt/lists/*
 
@@ -26,11 +26,11 @@ RUN mv /tmp/mise/package/bin/mise . \
 RUN if /tmp/worker-node -e 0; then mv /tmp/worker-node agent-node; else ln -s nodejs/bin/node agent-node; fi
 
 # With their own loader and libraries, these run on any Linux.
-RUN mkdir lib && cp /usr/bin/find /usr/bin/git /usr/bin/rg bin \
- && ldd bin/find bin/git bin/rg | grep -o '/[^ ]* (' | tr -d '(' | sort -u | xargs cp --dereference --target-directory=lib \
- && patchelf --set-interpreter "$PWD"/lib/ld-* bin/find bin/git bin/rg \
- && patchelf --force-rpath --set-rpath "$PWD/lib" bin/find bin/git bin/rg \
- && chmod 755 bin/* && chmod -R go-w,a+rX .
+RUN mkdir lib && programs="find git inotifywait rg" && (cd /usr/bin && cp $programs /opt/drydock/bin) && cd bin \
+ && ldd $programs | grep -o '/[^ ]* (' | tr -d '(' | sort -u | xargs cp --dereference --target-directory=../lib \
+ && patchelf --set-interpreter /opt/drydock/lib/ld-* $programs \
+ && patchelf --force-rpath --set-rpath /opt/drydock/lib $programs \
+ && chmod 755 * && chmod -R go-w,a+rX ..
 
 FROM system
 COPY --from=kit /opt/drydock /opt/drydock

@@ -34,6 +34,6 @@ export function splitSetup(commands: string[]): SetupSteps {
 /** Whether a file that set-up read is one that it ran, and so a part of set-up itself. */
 export function isSetupScript(path: string, commands: string[]): boolean {
   const name = path.slice(path.lastIndexOf("/") + 1);
-  const named = commands.some((command) => command.includes(name));
+  const named = commands.some((command) => command.split(/[\s/;&|()'"]/).includes(name));
   return /\.(ba)?sh$|^(GNUm|[Mm])akefile$/.test(name) || (named && /^[^.]+$|\.([cm]?[jt]s|py|rb|pl)$/.test(name));
 }

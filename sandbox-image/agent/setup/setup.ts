@@ -3,14 +3,14 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
-import { type Calls, KIT, LOG_EDGE_BYTES } from "../../../protocol/channel.ts";
+import { type Calls, type Inputs, KIT, LOG_EDGE_BYTES } from "../../../protocol/channel.ts";
 import type { CommandOptions } from "../process/command.ts";
 import { commandEnv, secrets } from "../process/env.ts";
 import { HeadAndTail } from "../process/head-and-tail.ts";
 import { killUserProcesses, writeAsUser } from "../process/user.ts";
 import { state } from "../state.ts";
 import { stopListening } from "../tunnel.ts";
-import { inputs, watchReads } from "./reads.ts";
+import { watchReads } from "./reads.ts";
 
 type Request<Name extends keyof Calls> = Parameters<Calls[Name]>[0];
 
@@ -19,6 +19,7 @@ const FILE_CLOCK_LAG_MS = 20;
 /** In memory, and so in no snapshot. */
 const NEEDLES = "/dev/drydock-needles";
 let secretsGivenAt = 0;
+let inputs: (() => Promise<Inputs | null>) | undefined;
 
 export async function runAsRoot(
   [file = "", ...args]: string[],
@@ -39,16 +40,16 @@ export async function configure({ files, env, mirrorEnv }: Request<"configure">)
 }
 
 export async function beginSetup(request: Request<"beginSetup">): Promise<void> {
-  if (request.watchReads) watchReads();
+  inputs = request.watchReads ? await watchReads() : undefined;
   secretsGivenAt = Date.now() - FILE_CLOCK_LAG_MS;
   Object.assign(secrets, request.secrets);
 }
 
 export async function endSetup({ needles }: Request<"endSetup">): Promise<ReturnType<Calls["endSetup"]>> {
+  // First, because the watcher ends with the other processes.
+  const read = (await inputs?.()) ?? null;
   killUserProcesses();
   stopListening();
-  // First, because the search reads every file.
-  const read = inputs();
   const exported = Object.entries(state.env).filter(([, value]) => needles.some((needle) => value.includes(needle)));
   const leaks = [...exported.map(([name]) => `the variable ${name}`), ...(await changedFilesThatHold(needles))];
   for (const name of Object.keys(secrets)) {
