@@ -46,15 +46,21 @@ export interface Script {
   keepExports?: boolean;
 }
 
+export interface Tag {
+  name: string;
+  id: string;
+}
+
 export interface Clone {
   commit: string;
   branch: string;
-  tags: { name: string; id: string }[];
+  tags: Tag[];
   /** Where the history stops, if the repository is a shallow clone. */
   shallow: string[];
-  certificates: string;
-  env: Record<string, string>;
 }
+
+/** `branch` and `tags` are given where they may differ from the snapshot's. */
+export type Checkout = Pick<Clone, "commit"> & Partial<Pick<Clone, "branch" | "tags">>;
 
 /** The calls that send one JSON value, and get back lines of output and then one value. */
 export interface Calls {
@@ -68,7 +74,7 @@ export interface Calls {
   endSetup(request: { needles: string[] }): z.infer<typeof SetupEnd>;
   /** Makes the container ready to be a snapshot: stops its processes and records what they changed. */
   seal(request: null): null;
-  checkout(request: { commit: string }): null;
+  checkout(request: Checkout): null;
   /** From here on, changes are the agent's. Needed only if commands ran since the checkout. */
   baseline(request: null): null;
   capture(request: { stopProcesses: boolean }): Capture;

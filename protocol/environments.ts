@@ -11,7 +11,7 @@ const SecretParams = z.object({ name: VariableName.max(200) });
 const SecretValue = z
   .string()
   .max(32 << 10)
-  .refine((value) => value.isWellFormed() && !value.includes("\0"), "A secret must be text, with no NUL character.")
+  .refine((value) => !/[\0\p{Surrogate}]/u.test(value), "A secret must be text, with no NUL character.")
   .refine(
     (value) => value.split(/[\r\n]/).some((line) => line.trim().length >= MIN_SECRET_LENGTH),
     `A secret needs ${MIN_SECRET_LENGTH} characters on one line, or it could not be told from other text.`,

@@ -38,6 +38,12 @@ describe.concurrent("snapshots", () => {
     expect(second.notices).toContain("Reusing the snapshot");
     expect((await run(repo, look, { base: oldest })).output).toBe(`${oldest} 1 old.txt ${stamp}`);
 
+    repo.git("tag", "--annotate", "--message=Release", "v4", repo.commit({ version: "4" }, { branch: "release" }));
+    const onBranch = await run(repo, "echo $(git branch --show-current) $(git describe) $(cat ~/stamp)", {
+      base: "release",
+    });
+    expect(onBranch.output).toBe(`release v4 ${stamp}`);
+
     const unrelated = repo.git("commit-tree", `${oldest}^{tree}`, "-m", "Start over");
     repo.git("update-ref", "refs/heads/main", unrelated);
     expect((await run(repo, look)).output).toBe(`${unrelated} 1 old.txt ${stamp}`);

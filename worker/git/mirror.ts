@@ -4,6 +4,7 @@ import { readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
+import type { Tag } from "../../protocol/channel.ts";
 import { type GitOptions, git, gitBytes, gitOrNothing, identityEnv, streamGit } from "./git.ts";
 
 const MAX_READ_BYTES = 128 << 20;
@@ -69,8 +70,9 @@ export class Mirror {
   }
 
   /** The history of `commit`, less what `known` already has. No other task's work is reachable from it. */
-  pack(commit: string, known?: string): AsyncGenerator<Buffer> {
-    const [scope, input] = known ? ["--thin", `${commit}\n^${known}\n`] : ["--include-tag", `${commit}\n`];
+  pack(commit: string, known?: string, tags: Tag[] = []): AsyncGenerator<Buffer> {
+    const wanted = [commit, ...tags.map(({ id }) => id)].join("\n");
+    const [scope, input] = known ? ["--thin", `${wanted}\n^${known}\n`] : ["--include-tag", `${wanted}\n`];
     return streamGit(this.path, ["pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset", scope], {
       input,
     });
@@ -112,7 +114,7 @@ export class Mirror {
     return changes;
   }
 
-  async tagsIn(commit: string): Promise<{ name: string; id: string }[]> {
+  async tagsIn(commit: string): Promise<Tag[]> {
     const lines = await this.git([
       "for-each-ref",
       `--merged=${commit}`,

@@ -55,7 +55,7 @@ async function clone(channel: Channel, { repository, commit, branch, signal }: B
     mirror.shallowCommits(),
     channel.sendObjects(mirror.pack(commit), signal),
   ]);
-  return channel.call("clone", { commit, branch, tags, shallow, certificates: "", env: {} }, { signal });
+  return channel.call("clone", { commit, branch, tags, shallow }, { signal });
 }
 
 /** The only step with the network and the secrets. */

@@ -20,6 +20,7 @@ export interface Facts {
   repositoryId: string;
   ingredients: Ingredients;
   commit: string;
+  branch: string;
   builtAt: number;
   /** The size of the image that it was built on, which it does not add to the disk. */
   baseBytes: number;

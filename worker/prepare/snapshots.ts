@@ -124,6 +124,7 @@ export class Snapshots {
         ...(await setUp(sandbox.channel, build)),
         repositoryId: recipe.repository.id,
         commit: recipe.commit,
+        branch: recipe.branch,
         ingredients,
         builtAt: Date.now(),
         baseBytes: (await docker.getImage(base).inspect()).Size,
@@ -142,7 +143,7 @@ export class Snapshots {
 }
 
 /** The settings that leave a mark in a snapshot. Tests, services and hosts do not. */
-function settingsOf({ environment, branch }: Recipe): string {
+function settingsOf({ environment }: Recipe): string {
   const { image, packages, tools, setup, refresh, ownRefresh, env } = environment;
-  return JSON.stringify([image, packages, tools, setup, refresh, ownRefresh, env, branch]);
+  return JSON.stringify([image, packages, tools, setup, refresh, ownRefresh, env]);
 }

@@ -12,7 +12,7 @@ export async function openSandbox(
   purpose: "agent" | "test",
   watcher?: Watcher,
 ): Promise<Sandbox> {
-  const { worker, job, repository, environment, snapshot } = prepared;
+  const { worker, job, environment, snapshot } = prepared;
   const { journal } = job;
   const { config } = worker.core;
   const source = purpose === "agent" ? "setup" : "test";
@@ -24,12 +24,8 @@ export async function openSandbox(
   const sandbox = await worker.containers.start(snapshot.image, signal);
   const { channel } = sandbox;
   try {
-    const moves = commit !== snapshot.commit;
-    if (moves) {
-      await channel.sendObjects(repository.mirror.pack(commit, snapshot.commit), signal);
-      await channel.call("checkout", { commit }, { signal });
-    }
-    const rebuilds = moves || !snapshot.refreshed;
+    await checkOut(prepared, channel, commit, signal);
+    const rebuilds = commit !== snapshot.commit || !snapshot.refreshed;
     if (rebuilds) {
       await rebuild(prepared, channel, commit, options).catch((error: unknown) => {
         if (purpose === "test" || !(error instanceof ScriptFailure)) throw error;
@@ -50,6 +46,17 @@ export async function openSandbox(
     await sandbox.remove();
     throw error;
   }
+}
+
+/** A snapshot serves other commits and branches than its own. Where it is all the same, this costs nothing. */
+async function checkOut(prepared: Prepared, channel: Channel, commit: string, signal: AbortSignal): Promise<void> {
+  const { repository, snapshot, commits } = prepared;
+  const { mirror } = repository;
+  const branch = commits.targetBranch === snapshot.branch ? undefined : commits.targetBranch;
+  if (commit === snapshot.commit && !branch) return;
+  const tags = commits.trustedCommit === snapshot.commit ? undefined : await mirror.tagsIn(commit);
+  await channel.sendObjects(mirror.pack(commit, snapshot.commit, tags), signal);
+  await channel.call("checkout", { commit, branch, tags }, { signal });
 }
 
 /** Brings builds up to date. Without a `refresh` of the repository's own, what its set-up built is built again. */

@@ -4,8 +4,9 @@ import { closeSync, constants as fs, openSync } from "node:fs";
 import { Socket } from "node:net";
 import { constants as os } from "node:os";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { commandEnv } from "./env.ts";
 import { HeadAndTail } from "./head-and-tail.ts";
-import { commandEnv, kill, spawnAsUser } from "./user.ts";
+import { kill, spawnAsUser } from "./user.ts";
 
 /** How long to wait for more output once a command has ended but left processes behind. */
 const LINGER_MS = 50;

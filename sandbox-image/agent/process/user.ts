@@ -4,8 +4,6 @@ import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { HELPER_ENV } from "./env.ts";
 
-export { commandEnv } from "./env.ts";
-
 export const WORKSPACE = "/workspace";
 const USER_ID = 1000;
 

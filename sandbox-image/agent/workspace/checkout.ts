@@ -1,25 +1,15 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
-import type { Clone } from "../../../protocol/channel.ts";
+import type { Checkout, Clone, Tag } from "../../../protocol/channel.ts";
 import { runProgram, writeAsUser } from "../process/user.ts";
 import { saveState, state } from "../state.ts";
 import { GIT_DIR, git, gitId, gitList, NO_USER_CONFIG } from "./git.ts";
 import { storedInLfs } from "./lfs.ts";
 import { applyChanges, listChanges, rebaseChanges, SUBMODULE_MODE, setIndexEntries, workingTree } from "./trees.ts";
 
-const CERTIFICATES = "/opt/drydock/certificates.pem";
-const CERTIFICATE_VARIABLES = [
-  "SSL_CERT_FILE",
-  "NODE_EXTRA_CA_CERTS",
-  "CURL_CA_BUNDLE",
-  "GIT_SSL_CAINFO",
-  "PIP_CERT",
-  "REQUESTS_CA_BUNDLE",
-];
-
 /** Git on the workspace's own `.git`, which is there for the agent and for build tools. */
-function workspaceGit(args: string[], input?: string): Promise<Buffer> {
-  return runProgram(["git", "-c", "core.hooksPath=/dev/null", ...args], { input, env: NO_USER_CONFIG });
+function workspaceGit(args: string[]): Promise<Buffer> {
+  return runProgram(["git", "-c", "core.hooksPath=/dev/null", ...args], { env: NO_USER_CONFIG });
 }
 
 export async function receiveObjects(pack: Readable): Promise<void> {
@@ -28,25 +18,15 @@ export async function receiveObjects(pack: Readable): Promise<void> {
 }
 
 /** Makes the workspace from the objects received. */
-export async function clone({
-  commit,
-  branch,
-  tags,
-  shallow,
-  certificates,
-  env,
-}: Clone): Promise<{ warnings: string[] }> {
-  if (certificates) writeFileSync(CERTIFICATES, certificates);
-  const trust = certificates ? CERTIFICATE_VARIABLES.map((name) => [name, CERTIFICATES]) : [];
-  Object.assign(state, { commit, env: { ...Object.fromEntries(trust), ...env } });
-
+export async function clone({ commit, branch, tags, shallow }: Clone): Promise<{ warnings: string[] }> {
+  state.commit = commit;
   await workspaceGit(["init", "--quiet", `--initial-branch=${branch}`]);
   await writeAsUser(".git/objects/info/alternates", `${GIT_DIR}/objects\n`);
   for (const folder of shallow.length ? [".git", GIT_DIR] : [])
     await writeAsUser(`${folder}/shallow`, `${shallow.join("\n")}\n`);
   await workspaceGit(["config", "user.name", "Drydock"]);
   await workspaceGit(["config", "user.email", "drydock@localhost"]);
-  await workspaceGit(["update-ref", "--stdin"], tags.map(({ name, id }) => `create ${name} ${id}\n`).join(""));
+  await setTags(tags);
 
   await git(["read-tree", "--reset", "-u", commit]);
   const submodules = await openSubmodules();
@@ -61,6 +41,10 @@ export async function clone({
         : "",
     ].filter(Boolean),
   };
+}
+
+function setTags(tags: Tag[]): Promise<void> {
+  return writeAsUser(".git/packed-refs", tags.map(({ name, id }) => `${id} ${name}\n`).join(""));
 }
 
 /** Lets the index see files in submodules' folders, so that changes there are noticed. Returns how many there are. */
@@ -87,7 +71,7 @@ async function ignoreForGood(): Promise<void> {
 }
 
 /** Moves the workspace to another commit, and carries along what set-up changed. */
-export async function checkout({ commit }: { commit: string }): Promise<void> {
+export async function checkout({ commit, branch, tags }: Checkout): Promise<void> {
   const [changes, bySetup] = await Promise.all([
     listChanges(state.commit, commit),
     listChanges(state.commit, state.readyTree),
@@ -103,7 +87,9 @@ export async function checkout({ commit }: { commit: string }): Promise<void> {
   await git(["add", "--update"]);
   state.commit = commit;
   state.readyTree = await gitId(["write-tree"]);
+  if (tags) await setTags(tags);
   await workspaceGit(["reset", "--quiet", "--no-refresh", commit]);
+  if (branch) await workspaceGit(["branch", "-M", branch]);
 }
 
 export async function baseline(): Promise<void> {

@@ -23,6 +23,7 @@ export const DETECTION_READS = anyName(
 export const MANIFESTS = anyName(
   String.raw`package\.json|[^/]*[.-]lock(b|file|\.json|\.yaml)?|npm-shrinkwrap\.json|pnpm-workspace\.yaml|bunfig\.toml`,
   String.raw`\.(npmrc|yarnrc(\.yml)?|pnpmfile\.cjs)|\.yarn/.*|patches/.*|[^/]*\.(tgz|whl|gemspec|csproj)|Gemfile|composer\.json`,
+  String.raw`\.git(modules|attributes)`,
   String.raw`pyproject\.toml|setup\.(py|cfg)|uv\.toml|Pipfile|[^/]*(requirements|constraints)(/?[^/]*)\.(txt|in)`,
   String.raw`go\.(mod|sum|work)|Cargo\.toml|\.cargo/config(\.toml)?|pom\.xml|\.mvn/.*|[^/]*\.gradle(\.kts)?|gradle(\.properties|/wrapper/.*|/[^/]*\.toml)`,
 );
