@@ -4,7 +4,7 @@ import { type Model, openModel } from "../core/models/providers.ts";
 import { moveAttempt, needsAgent } from "../core/tasks/runs.ts";
 import { changesOf, NO_CHANGES, NO_LEFTOVERS } from "./collect/collect.ts";
 import { treeWithout } from "./collect/leave-out.ts";
-import { StartingPoint } from "./collect/starting-point.ts";
+import { StartingPoint, unresolvedIn } from "./collect/starting-point.ts";
 import { storeResult } from "./collect/store.ts";
 import type { HeldJob } from "./jobs/held-job.ts";
 import { waitForDisk } from "./prepare/disk.ts";
@@ -53,6 +53,8 @@ async function workWithAgent(prepared: Prepared, conversation: Conversation, mod
     gateway: new Gateway(model, worker.core.config, job.journal),
   });
   const verifier = mode === "review" ? undefined : new Verifier(prepared);
+  // Work that was never published may be a merge that an earlier run left unfinished.
+  const mayHoldConflicts = start.conflicts.length > 0 || job.run.parent?.pushed === false;
   try {
     if (start.isMerge && !session.result) {
       await conversation.readMessages();
@@ -65,7 +67,7 @@ async function workWithAgent(prepared: Prepared, conversation: Conversation, mod
     let result = session.result && conversation.answer !== undefined ? session.result : await session.work();
     // A commit that has its proof, or is on the remote, is one that the agent left as it was.
     while (verifier && result.commit && !result.proofJson && !result.pushed) {
-      const unresolved = await start.unresolvedIn(result.commit);
+      const unresolved = mayHoldConflicts ? await unresolvedIn(prepared.repository.mirror, result) : [];
       const mayRepair = session.repairRounds < MAX_REPAIR_ROUNDS && mode !== "triage";
       if (unresolved.length && !mayRepair) {
         throw new Failure(

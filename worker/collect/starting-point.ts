@@ -3,6 +3,7 @@ import { disarm } from "../../core/github/markdown.ts";
 import { headline } from "../../core/text.ts";
 import { writeCommit } from "../git/commit.ts";
 import { mergeCommits } from "../git/merge.ts";
+import type { Mirror } from "../git/mirror.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 
 const SUBJECT_LENGTH = 72;
@@ -81,16 +82,19 @@ export class StartingPoint {
       trailers: Array.from(coAuthors, (coAuthor) => `Co-authored-by: ${coAuthor}`),
     });
   }
+}
 
-  /** The merge's conflicts whose markers are still in `commit`. */
-  async unresolvedIn(commit: string): Promise<string[]> {
-    const unresolved = [];
-    for (const path of this.conflicts) {
-      const content = await this.prepared.repository.mirror
-        .git(["cat-file", "blob", `${commit}:${path}`])
-        .catch(() => "");
-      if (/^(<{7}|>{7}) [0-9a-f]{40}/m.test(content)) unresolved.push(path);
-    }
-    return unresolved;
-  }
+/** The files of a result that still hold the markers of one of Drydock's merges, which name commits by their ids. */
+export async function unresolvedIn(mirror: Mirror, { baseCommit, commit }: Row.Result): Promise<string[]> {
+  const args = [
+    "diff-tree",
+    "-r",
+    "-z",
+    "--name-only",
+    "--diff-filter=AM",
+    "-G^(<{7}|>{7}) [0-9a-f]{40}",
+    baseCommit,
+    commit ?? baseCommit,
+  ];
+  return (await mirror.git(args)).split("\0").filter(Boolean);
 }
