@@ -60,6 +60,9 @@ export const RepoSettings = z.strictObject(
       })
       .optional()
       .describe("Variables for every command. Not for secrets."),
+    approve_packages: names(Text, "names")
+      .optional()
+      .describe("Packages that the agent may add without asking. * stands for any text."),
     network: z
       .strictObject(
         { allow: names(Host, "hosts").optional().describe("Hosts that the agent may reach.") },

@@ -1,6 +1,7 @@
 import type { Row } from "../core/database/client.ts";
-import { Failure } from "../core/failure.ts";
+import { Failure, Wait } from "../core/failure.ts";
 import { type Model, openModel } from "../core/models/providers.ts";
+import { namesIn, packagesWanted } from "../core/tasks/packages.ts";
 import { moveAttempt, needsAgent } from "../core/tasks/runs.ts";
 import { changesOf, NO_CHANGES, NO_LEFTOVERS } from "./collect/collect.ts";
 import { treeWithout } from "./collect/leave-out.ts";
@@ -56,17 +57,13 @@ async function workWithAgent(prepared: Prepared, conversation: Conversation, mod
   // Work that was never published may be a merge that an earlier run left unfinished.
   const mayHoldConflicts = start.conflicts.length > 0 || job.run.parent?.pushed === false;
   try {
-    if (start.isMerge && !session.result) {
-      await conversation.readMessages();
-      conversation.tell(
-        start.conflicts.length
-          ? conflictsRequest(start.conflicts)
-          : "Drydock has made the merge, and it had no conflicts.",
-      );
-    }
-    let result = session.result && conversation.answer !== undefined ? session.result : await session.work();
+    if (!session.result) await tellHowThingsStand(prepared, start, conversation);
+    let result =
+      session.result && (conversation.answer !== undefined || packagesWanted(session.result))
+        ? session.result
+        : await session.work();
     // A commit that has its proof, or is on the remote, is one that the agent left as it was.
-    while (verifier && result.commit && !result.proofJson && !result.pushed) {
+    while (verifier && !packagesWanted(result) && result.commit && !result.proofJson && !result.pushed) {
       const unresolved = mayHoldConflicts ? await unresolvedIn(prepared.repository.mirror, result) : [];
       const mayRepair = session.repairRounds < MAX_REPAIR_ROUNDS && mode !== "triage";
       if (unresolved.length && !mayRepair) {
@@ -89,9 +86,35 @@ async function workWithAgent(prepared: Prepared, conversation: Conversation, mod
       conversation.tell(request);
       result = await session.work();
     }
+    const requests = packagesWanted(result)?.requests;
+    if (requests)
+      throw new Wait(
+        "packages",
+        `The agent asks to install ${namesIn(requests)}: ${requests.map(({ reason }) => reason).join(" ")}`,
+      );
   } finally {
     await session.close();
   }
+}
+
+/** What Drydock did to the working files before the agent starts. It comes after the request that it serves. */
+async function tellHowThingsStand(
+  { job, packages }: Prepared,
+  start: StartingPoint,
+  conversation: Conversation,
+): Promise<void> {
+  const { parent, installs } = job.run;
+  const wasDeclined = !installs && parent && packagesWanted(parent);
+  const news = [
+    ...packages.news,
+    wasDeclined && "The packages that you asked for were not installed.",
+    start.conflicts.length
+      ? conflictsRequest(start.conflicts)
+      : start.isMerge && "Drydock has made the merge, and it had no conflicts.",
+  ].filter(Boolean);
+  if (!news.length) return;
+  await conversation.readMessages();
+  conversation.tell(news.join("\n\n"));
 }
 
 function conflictsRequest(paths: string[]): string {

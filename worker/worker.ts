@@ -28,6 +28,7 @@ export interface Worker {
   conflicts: ConflictWatch;
   containers: Containers;
   snapshots: Snapshots;
+  store: SnapshotStore;
   /** For set-up and test runs, which use every core they get and fail when they get too few. */
   heavySlots: LimitFunction;
 }
@@ -48,7 +49,7 @@ export async function startWorker(
   const conflicts = new ConflictWatch(core, repositories);
   const store = new SnapshotStore(docker, installId);
   const snapshots = new Snapshots({ core, docker, containers, store, heavySlots, sandboxImage });
-  const worker: Worker = { core, engine, repositories, conflicts, containers, snapshots, heavySlots };
+  const worker: Worker = { core, engine, repositories, conflicts, containers, snapshots, store, heavySlots };
 
   const held = new Map<HeldJob, Promise<void>>();
   let stopping = false;

@@ -1,5 +1,5 @@
 import type { Attempt, DiffSize } from "../../protocol/task.ts";
-import type { Database, Row, Transaction } from "../database/client.ts";
+import type { Row, Transaction } from "../database/client.ts";
 import { noSuchTask } from "./change.ts";
 import { proofOf } from "./proof.ts";
 import { type Candidate, rank, reasonForRank } from "./ranking.ts";
@@ -14,7 +14,7 @@ export async function latestAttempts(db: Transaction, taskId: string): Promise<C
   return run?.attempts ?? [];
 }
 
-export async function listAttempts(db: Database, taskId: string): Promise<Attempt[]> {
+export async function listAttempts(db: Transaction, taskId: string): Promise<Attempt[]> {
   const [task, attempts] = await Promise.all([
     db.task.findUnique({
       where: { id: taskId },

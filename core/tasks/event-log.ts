@@ -5,7 +5,7 @@ import type { Ticket } from "../jobs/queue.ts";
 
 export interface Appendix {
   events: EventBody[];
-  attempt?: { id: number; number: number };
+  attempt?: { id: number; number: number | null };
   /** Entries for that attempt's transcript. */
   transcript?: { position: number; json: string }[];
   step?: string;

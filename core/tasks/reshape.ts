@@ -2,7 +2,7 @@
 import { isAtRest } from "../../protocol/task.ts";
 import type { Core } from "../core.ts";
 import { Failure } from "../failure.ts";
-import { latestAttempts } from "./attempts.ts";
+import { latestAttempts, listAttempts } from "./attempts.ts";
 import { noSuchTask, type TaskChange } from "./change.ts";
 import { requireRest } from "./operations.ts";
 import type { Actor } from "./repositories.ts";
@@ -29,7 +29,8 @@ export async function chooseAttempt(change: TaskChange, number: number): Promise
   const result = attempt?.result;
   if (!attempt || !result?.commit)
     throw new Failure("bad_request", `There is no attempt ${number} that changed anything.`);
-  if (result.id === task.resultId) throw new Failure("conflict", `Attempt ${number} is the task's result already.`);
+  if ((await listAttempts(tx, task.id)).find(({ chosen }) => chosen)?.number === number)
+    throw new Failure("conflict", `Attempt ${number} is the task's result already.`);
 
   await addMessage(change, { text: `Use attempt ${number} instead` });
   const where = { pushed: true, attempt: { run: { taskId: task.id }, runId: { gte: attempt.runId } } };

@@ -40,6 +40,13 @@ export class StartingPoint {
       parents.push(other);
       commit = await mirror.commitTree(merge.tree, parents, "Merge, with any conflicts still marked");
     }
+    // What an install did to the manifests is merged in too, but is the agent's change and no parent of its own.
+    for (const installed of prepared.packages.newCommits) {
+      const work = await mirror.commitTree(`${commit}^{tree}`, [`${installed}^`], "The work so far");
+      const merge = await mergeCommits(mirror, work, installed);
+      for (const path of merge.conflicts) conflicts.add(path);
+      commit = await mirror.commitTree(merge.tree, parents, "Add packages");
+    }
     return new StartingPoint(prepared, parents, commit, [...conflicts]);
   }
 

@@ -23,7 +23,7 @@ export interface Checkpoint {
 
 /** Stores an attempt's work in place of what it stored before. From here on it outlives the sandbox and the mirror. */
 export async function storeResult(
-  { worker, job, commits }: Prepared,
+  { worker, job, commits, packages }: Prepared,
   work: Work,
   { conversation, repairRounds, previous }: Checkpoint,
 ): Promise<Row.Result> {
@@ -47,7 +47,7 @@ export async function storeResult(
         title: work.title,
         summary: storable(shorten(work.summary, MAX_SUMMARY_LENGTH)),
         remarksJson: JSON.stringify(work.remarks),
-        installedJson: "[]",
+        installedJson: JSON.stringify(packages.installed),
         proofJson: tested?.proofJson,
         warnings: work.warnings.map(storable),
         leftOut: work.leftOut.map(storable),

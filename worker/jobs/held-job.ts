@@ -6,7 +6,7 @@ import { Failure, messageOf, Wait } from "../../core/failure.ts";
 import { claimJob, LEASE_SECONDS, releaseJob, renewLease } from "../../core/jobs/leases.ts";
 import type { Ticket } from "../../core/jobs/queue.ts";
 import { changeTask, type TaskChange } from "../../core/tasks/change.ts";
-import { moveAttempt, type Outcome, settleJob } from "../../core/tasks/runs.ts";
+import { moveAttempt, needsAgent, type Outcome, settleJob } from "../../core/tasks/runs.ts";
 import type { Status } from "../../protocol/task.ts";
 import { Journal } from "./journal.ts";
 
@@ -41,10 +41,18 @@ export class HeldJob {
   ) {
     setMaxListeners(0, this.signal);
     this.attempt = run.attempts.find(({ id }) => id === row.attemptId);
-    this.journal = new Journal(core.db, run.taskId, { ticket: row, attempt: this.attempt }, (err) => {
-      if (err) core.log.warn({ err }, "could not store a job's events");
-      this.interrupt("lost");
-    });
+    this.journal = new Journal(
+      core.db,
+      run.taskId,
+      {
+        ticket: row,
+        attempt: this.attempt && { id: this.attempt.id, number: needsAgent(run.mode) ? this.attempt.number : null },
+      },
+      (err) => {
+        if (err) core.log.warn({ err }, "could not store a job's events");
+        this.interrupt("lost");
+      },
+    );
   }
 
   static async claim(core: Core, ticket: Ticket, workerId: string): Promise<HeldJob | undefined> {

@@ -36,6 +36,7 @@ export interface Environment {
   checks: Record<string, string[]>;
   env: Record<string, string>;
   allowedHosts: string[];
+  approvedPackages: string[];
   instructions: string | null;
   /** What was found in the repository, for people. */
   detected: string[];
@@ -114,6 +115,7 @@ function combine(settings: RepoSettings, detected: Detected): Omit<Environment, 
     checks: settings.checks ?? {},
     env: settings.env ?? {},
     allowedHosts: settings.network?.allow ?? [],
+    approvedPackages: settings.approve_packages ?? [],
     detected: detected.names,
     // With nothing detected, no lock file vouches for what the repository's own set-up fetches.
     locked: detected.locked && (detected.setup.length > 0 || !settings.setup?.length),

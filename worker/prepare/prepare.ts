@@ -5,6 +5,7 @@ import { Failure } from "../../core/failure.ts";
 import { headline } from "../../core/text.ts";
 import type { Repository } from "../git/repositories.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
+import { addPackages, type Packages } from "../packages/private-snapshot.ts";
 import type { Worker } from "../worker.ts";
 import type { Recipe } from "./build-snapshot.ts";
 import { type Commits, pinCommits } from "./commits.ts";
@@ -19,6 +20,7 @@ export interface Prepared {
   commits: Commits;
   environment: Environment;
   snapshot: Snapshot;
+  packages: Packages;
 }
 
 export async function prepare(worker: Worker, job: HeldJob): Promise<Prepared> {
@@ -52,7 +54,7 @@ export async function prepare(worker: Worker, job: HeldJob): Promise<Prepared> {
   const { environment, snapshot } = await snapshotFor(worker, job, recipe);
   for (const warning of snapshot.warnings) journal.notice("warning", warning);
   const allowedHosts = permittedHosts(environment.allowedHosts, config);
-  return { worker, job, repository, commits, environment: { ...environment, allowedHosts }, snapshot };
+  return addPackages({ worker, job, repository, commits, environment: { ...environment, allowedHosts }, snapshot });
 }
 
 /** Why a devcontainer.json would not do, so that not every task finds it out again. */

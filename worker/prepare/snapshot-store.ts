@@ -55,6 +55,10 @@ export class SnapshotStore {
     return stored;
   }
 
+  async sizeOf({ image }: Stored): Promise<number> {
+    return (await this.docker.getImage(image).inspect()).Size;
+  }
+
   lease(stored: Stored): Snapshot {
     const usage = this.usageOf(stored);
     usage.users++;

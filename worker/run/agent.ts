@@ -22,7 +22,7 @@ export interface AgentContext {
   journal: Journal;
 }
 
-/** Serves the agent loop in a sandbox until the model has answered all that was said to it. */
+/** Serves the agent loop in a sandbox until the model has answered all that was said to it, or has to pause. */
 export function runAgent(context: AgentContext, signal: AbortSignal): Promise<void> {
   const { channel, briefing, assignment } = context;
   return channel.exchange("agent", Number.POSITIVE_INFINITY, signal, async (stream) => {
@@ -52,6 +52,7 @@ export function runAgent(context: AgentContext, signal: AbortSignal): Promise<vo
       } finally {
         turn.interrupt();
       }
+      if (turn.pauses) return;
     }
   });
 }
@@ -74,6 +75,7 @@ async function nextTurn(
     const reply = await gateway.ask({ messages: [system, ...conversation.messages], tools, signal });
     const turn = new OpenTurn(reply, conversation, journal, assignment.tools);
     if (turn.runnable.length) return turn;
+    if (turn.pauses) return undefined;
     if (reply.cutOff && conversation.answer !== undefined) conversation.tell(CUT_OFF);
     fruitless = reply.cutOff || reply.brokenCalls.size ? fruitless + 1 : 0;
   }

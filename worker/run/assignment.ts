@@ -1,6 +1,7 @@
 import { headline, shorten } from "../../core/text.ts";
 import { changesOf } from "../collect/collect.ts";
 import type { Mirror } from "../git/mirror.ts";
+import { packageTools } from "../packages/tool.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import { lineCommentTool, replyTool, type WorkerTool } from "./worker-tools.ts";
 
@@ -21,7 +22,9 @@ const TRIAGE = `This run is a triage. Do not fix anything: try to reproduce the 
 If you can, add the smallest test that fails because of it, and say what you found and where the cause seems to lie.
 If you cannot, change nothing, and list exactly which facts are missing. Your reply and your test are posted in the thread.`;
 
-export async function assignmentFor({ job, repository: { mirror }, commits }: Prepared): Promise<Assignment> {
+export async function assignmentFor(prepared: Prepared): Promise<Assignment> {
+  const { job, commits } = prepared;
+  const { mirror } = prepared.repository;
   const { mode, task } = job.run;
   if (mode === "triage") return { guidance: TRIAGE, tools: [] };
   if (mode === "review") {
@@ -40,7 +43,10 @@ Use line_comment for each, with a suggestion where the fix is small. Your final 
     template && `Write the description by the repository's template, and tick only what is true:\n\n${template}`,
     hasPull && "If the request holds review threads, answer each one with reply.",
   ];
-  return { guidance: guidance.filter(Boolean).join("\n"), tools: hasPull ? [replyTool] : [] };
+  return {
+    guidance: guidance.filter(Boolean).join("\n"),
+    tools: [...packageTools(prepared), ...(hasPull ? [replyTool] : [])],
+  };
 }
 
 async function readTemplate(mirror: Mirror, commit: string): Promise<string | undefined> {

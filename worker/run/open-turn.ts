@@ -33,6 +33,13 @@ export class OpenTurn {
     return this.calls.filter((call) => !this.ownAnswer(call));
   }
 
+  get pauses(): boolean {
+    const pausing = this.calls.filter((call) =>
+      this.tools.some(({ spec, pauses }) => pauses && spec.name === call.toolName),
+    );
+    return pausing.some((call) => this.ownAnswer(call)?.isError === false);
+  }
+
   get isAnswered(): boolean {
     return this.results.length === this.calls.length;
   }

@@ -5,6 +5,7 @@ import { count } from "../../core/text.ts";
 import { changesOf, collect, NO_CHANGES, NO_LEFTOVERS } from "../collect/collect.ts";
 import type { StartingPoint } from "../collect/starting-point.ts";
 import { storeResult } from "../collect/store.ts";
+import { packagesAskedFor } from "../packages/tool.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import type { Sandbox } from "../sandbox/containers.ts";
 import { openSandbox } from "../sandbox/open.ts";
@@ -77,7 +78,11 @@ export class AgentSession {
     const { result: previous, repairRounds } = this;
     const answer = readAnswer(conversation.answer ?? previous?.summary ?? "");
     const title = answer.title ?? previous?.title ?? null;
-    const remarks = remarksIn(conversation.messages.slice(job.run.parent?.transcriptLength), assignment.tools);
+    const own = conversation.messages.slice(job.run.parent?.transcriptLength);
+    const remarks = {
+      ...remarksIn(own, assignment.tools),
+      packages: packagesAskedFor(own, assignment.tools, prepared.environment),
+    };
 
     let files = { ...NO_CHANGES, ...NO_LEFTOVERS };
     if (job.run.mode !== "review") {

@@ -9,6 +9,8 @@ const MAX_LINE_COMMENTS = 30;
 
 export interface WorkerTool {
   spec: ToolSpec;
+  /** The agent stops after the turn in which such a call is accepted. */
+  pauses?: true;
   answer(input: unknown): ToolResult;
 }
 
