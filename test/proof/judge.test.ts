@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { TEST_LISTS } from "../../protocol/proof.ts";
 import { survey } from "../../worker/verify/changes/survey.ts";
+import { judgeAlone } from "../../worker/verify/judge/alone.ts";
 import { investigate } from "../../worker/verify/judge/evidence.ts";
 import { judge } from "../../worker/verify/judge/judge.ts";
 import { testRun } from "../../worker/verify/runs/test-run.ts";
@@ -155,6 +156,19 @@ describe("verdicts", () => {
     const withLint = (log) => run("+a", { checks: { lint: { exitCode: 1, log } } });
     const proof = await prove({ base: withLint(before), result: withLint(after) });
     expect(proof).toMatchObject({ verdict, checks: [{ verdict }], needsRepair: verdict === "failed" });
+  });
+});
+
+test.for([
+  [run("+a +b -c ~d"), "failed", "1 of 3 tests failed."],
+  [run("+a +b"), "passed", "2 tests passed. The test command ended with exit code 0."],
+  [run("+a !f"), "failed", "Not every test could run. 1 test passed. The test command ended with exit code 1."],
+  [plain(2, "no"), "failed", "The test command ended with exit code 2."],
+])("the base on its own is excused nothing: %#", ([base, verdict, summary]) => {
+  const evidence = { base, result: base, survey: survey([], "") };
+  expect(judgeAlone(evidence, { commit: "c", command: "test", partial: false }).proof).toMatchObject({
+    verdict,
+    summary,
   });
 });
 

@@ -1,7 +1,7 @@
 import { orAbort } from "../../core/deadline.ts";
 import type { Mirror } from "../git/mirror.ts";
 import type { Prepared } from "../prepare/prepare.ts";
-import { changedFiles, markTestFiles } from "./changes/changed-files.ts";
+import { changedFiles, differingPaths, markTestFiles } from "./changes/changed-files.ts";
 import { mixCommit } from "./changes/mix.ts";
 import { needsText, newDependencies, survey, testShareOf } from "./changes/survey.ts";
 import { testSettingsIn } from "./changes/test-settings.ts";
@@ -24,14 +24,17 @@ export async function gatherEvidence(
   commit: string,
   baseRun: (plan: Plan) => Promise<TestRun>,
 ): Promise<{ evidence: Evidence; subject: Subject }> {
-  const { worker, job, repository, commits, environment } = prepared;
+  const { worker, job, repository, commits, environment, snapshot } = prepared;
   const { signal, journal } = job;
   const { mirror } = repository;
   const { baseCommit } = commits;
   const files = await changedFiles(mirror, baseCommit, commit, needsText);
   const plan = planFor(environment, files);
   const command = plan.commands.join("\n");
-  const dependencies = newDependencies(files);
+  // A snapshot with packages that were approved for this task has the manifests that ask for them.
+  const unlikeSnapshot = await differingPaths(mirror, snapshot.commit, commit);
+  const notInstalled = files.filter(({ path }) => unlikeSnapshot.has(path));
+  const dependencies = newDependencies(notInstalled);
   const onOutput = (text: string): void => journal.event({ type: "log", source: "test", text });
 
   async function run(target: string, what: Plan, step: string, options?: Partial<RunOptions>): Promise<TestRun> {
@@ -53,7 +56,7 @@ export async function gatherEvidence(
   const units = [base, result].flatMap(({ tests, faults }) => [...tests, ...faults].map(({ unit }) => unit));
   await markTestFiles(mirror, files, new Set(units));
   const scripts = [command, await scriptsBehind(command, mirror, baseCommit)].join("\n");
-  const first = { base, result, survey: survey(files, scripts) };
+  const first = { base, result, survey: survey(files, scripts, notInstalled) };
   const onlyTests = files.every((file) => testShareOf(file) === "all");
 
   async function further(which: keyof FurtherRuns): Promise<TestRun> {

@@ -6,6 +6,7 @@ import type { Proof } from "../../protocol/proof.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import { fullLog, repairRequest } from "./feedback.ts";
 import { gatherEvidence } from "./gather.ts";
+import { judgeAlone } from "./judge/alone.ts";
 import { judge, NO_COMMAND } from "./judge/judge.ts";
 import { baseRun } from "./runs/base-runs.ts";
 import { fullPlan, isEmpty, type Plan } from "./runs/plan.ts";
@@ -28,7 +29,7 @@ export class Verifier {
 
   /** Returns the result with its proof stored. */
   async verify(result: Row.Result, commit: string): Promise<Row.Result> {
-    const { job, environment } = this.prepared;
+    const { job, environment, commits } = this.prepared;
     if (isEmpty(fullPlan(environment)) && !environment.testChanged.length)
       return this.store(
         result,
@@ -38,7 +39,7 @@ export class Verifier {
 
     await job.enter("verifying");
     const { evidence, subject } = await gatherEvidence(this.prepared, commit, (plan) => this.baseRun(plan));
-    const judgement = judge(evidence, subject);
+    const judgement = (commit === commits.baseCommit ? judgeAlone : judge)(evidence, subject);
     if (judgement.needsRepair) this.requests.set(result.id, repairRequest(judgement, evidence));
     return this.store(result, judgement.proof, fullLog(evidence));
   }
@@ -58,7 +59,7 @@ export class Verifier {
   }
 
   private baseRun(plan: Plan): Promise<TestRun> {
-    const key = JSON.stringify(plan);
+    const key = JSON.stringify([this.prepared.snapshot.image, plan]);
     const run = this.baseRuns.get(key) ?? baseRun(this.prepared, plan);
     this.baseRuns.set(key, run);
     run.catch(() => this.baseRuns.delete(key));

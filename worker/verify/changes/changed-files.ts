@@ -52,6 +52,10 @@ export async function changedFiles(
   return files;
 }
 
+export async function differingPaths(mirror: Mirror, one: string, other: string): Promise<Set<string>> {
+  return new Set((await mirror.git(["diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other])).split("\0"));
+}
+
 /** Marks the files that a runner reported tests in, whatever they are called, unless they hold code as well. */
 export async function markTestFiles(mirror: Mirror, files: ChangedFile[], units: Set<string>): Promise<void> {
   const reported = files.filter(({ path, isTest }) => !isTest && units.has(path));

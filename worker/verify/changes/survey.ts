@@ -43,8 +43,8 @@ export function testShareOf(file: ChangedFile): TestShare {
   return testsIn(file, file.before) === testsIn(file, file.after) ? "none" : "rust-modules";
 }
 
-/** `scripts` is the shell code that the tests begin with. */
-export function survey(files: ChangedFile[], scripts: string): Survey {
+/** `scripts` is the shell code that the tests begin with. `notInstalled` are the files that set-up did not see. */
+export function survey(files: ChangedFile[], scripts: string, notInstalled = files): Survey {
   const pathsOf = (some: ChangedFile[]): string[] => some.map(({ path }) => path);
   const existing = files.filter((file) =>
     file.isTest ? file.before : testShareOf(file) === "rust-modules" && testsIn(file, file.before),
@@ -66,7 +66,7 @@ export function survey(files: ChangedFile[], scripts: string): Survey {
     alteredTests: pathsOf(altered),
     settings: pathsOf(files.filter((file) => changesSettings(file) || isScript(file))),
     replacedSettings: pathsOf(files.filter((file) => changesSettings(file) && settingsOf(file, file.before))),
-    dependencies: pathsOf(files.filter(movesVersions)),
+    dependencies: pathsOf(notInstalled.filter(movesVersions)),
     isChained: /&&/.test(scripts.replace(/\bcd [^&]*&&/g, "")),
   };
 }
