@@ -2,7 +2,7 @@ import type { Row } from "../core/database/client.ts";
 import { Failure, Wait } from "../core/failure.ts";
 import { type Model, openModel } from "../core/models/providers.ts";
 import { namesIn, packagesWanted } from "../core/tasks/packages.ts";
-import { moveAttempt, needsAgent } from "../core/tasks/runs.ts";
+import { needsAgent } from "../core/tasks/runs.ts";
 import { changesOf, NO_CHANGES, NO_LEFTOVERS } from "./collect/collect.ts";
 import { treeWithout } from "./collect/leave-out.ts";
 import { StartingPoint, unresolvedIn } from "./collect/starting-point.ts";
@@ -23,22 +23,22 @@ const MAX_REPAIR_ROUNDS = 2;
 export async function runAttempt(worker: Worker, job: HeldJob): Promise<void> {
   const { connections, db } = worker.core;
   const { mode, task } = job.run;
-  const { id = 0, number = 1 } = job.attempt ?? {};
+  const { number = 1 } = job.attempt ?? {};
   const connection = needsAgent(mode)
     ? await connections.requireModel(task.models[(number - 1) % task.models.length])
     : undefined;
 
   await waitForDisk(worker, job);
-  await job.change(async (change) => {
-    if (connection && number === 1 && task.model !== connection.model) await change.update({ model: connection.model });
-    await moveAttempt(change, id, "preparing", { model: connection?.model });
-  });
-  const [model, conversation] = await Promise.all([connection && openModel(connection), Conversation.load(db, job)]);
-  const prepared = await prepare(worker, job);
+  const reservation = connection && worker.pool.reserve(task.repositoryId);
+  let prepared: Prepared | undefined;
   try {
+    job.enter("preparing", connection?.model);
+    const [model, conversation] = await Promise.all([connection && openModel(connection), Conversation.load(db, job)]);
+    prepared = await prepare(worker, job, reservation);
     await (model ? workWithAgent(prepared, conversation, model) : workWithoutAgent(prepared, conversation));
   } finally {
-    prepared.snapshot.release();
+    reservation?.cancel();
+    prepared?.snapshot.release();
   }
 }
 
@@ -76,7 +76,7 @@ async function workWithAgent(prepared: Prepared, conversation: Conversation, mod
       const request = unresolved.length
         ? conflictsRequest(unresolved)
         : mayRepair && (await verifier.repairRequest(result));
-      if (!request) return;
+      if (!request) break;
 
       session.repairRounds++;
       const problem = unresolved.length
@@ -92,9 +92,12 @@ async function workWithAgent(prepared: Prepared, conversation: Conversation, mod
         "packages",
         `The agent asks to install ${namesIn(requests)}: ${requests.map(({ reason }) => reason).join(" ")}`,
       );
-  } finally {
+  } catch (error) {
     await session.close();
+    throw error;
   }
+  // The work is stored, so publishing need not wait for Docker.
+  void session.close();
 }
 
 /** What Drydock did to the working files before the agent starts. It comes after the request that it serves. */

@@ -2,6 +2,7 @@ import type Docker from "dockerode";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Core } from "../core/core.ts";
 import type { Row } from "../core/database/client.ts";
+import { REPOSITORY_WANTED } from "../core/database/wakeups.ts";
 import { reclaimJobs, redispatchJobs } from "../core/jobs/leases.ts";
 import type { Ticket } from "../core/jobs/queue.ts";
 import { every, type Stoppable } from "../core/periodic.ts";
@@ -14,6 +15,8 @@ import { SnapshotStore } from "./prepare/snapshot-store.ts";
 import { Snapshots } from "./prepare/snapshots.ts";
 import { publish } from "./publish/publish.ts";
 import { Containers, type EngineFacts } from "./sandbox/containers.ts";
+import { plainStock } from "./sandbox/open.ts";
+import { Pool } from "./sandbox/pool.ts";
 
 const JOB_SWEEP_MS = 5000;
 const DOCKER_SWEEP_MS = 30_000;
@@ -27,6 +30,7 @@ export interface Worker {
   repositories: Repositories;
   conflicts: ConflictWatch;
   containers: Containers;
+  pool: Pool;
   snapshots: Snapshots;
   store: SnapshotStore;
   /** For set-up and test runs, which use every core they get and fail when they get too few. */
@@ -49,7 +53,13 @@ export async function startWorker(
   const conflicts = new ConflictWatch(core, repositories);
   const store = new SnapshotStore(docker, installId);
   const snapshots = new Snapshots({ core, docker, containers, store, heavySlots, sandboxImage });
-  const worker: Worker = { core, engine, repositories, conflicts, containers, snapshots, store, heavySlots };
+  const pool = new Pool(config.poolSize, log);
+  const worker: Worker = { core, engine, repositories, conflicts, containers, pool, snapshots, store, heavySlots };
+
+  core.wakeups.on(REPOSITORY_WANTED, (id) => {
+    const [newest] = store.of(id);
+    pool.want(id, pool.knows(id) || !newest ? undefined : plainStock(worker, newest));
+  });
 
   const held = new Map<HeldJob, Promise<void>>();
   let stopping = false;
@@ -79,7 +89,12 @@ export async function startWorker(
     queue.consume("attempt", concurrency, take),
     queue.consume("publish", PUBLISH_CONCURRENCY, take),
   ]);
-  const chores = [conflicts, every(JOB_SWEEP_MS, log, () => sweepJobs()), every(DOCKER_SWEEP_MS, log, sweepDocker)];
+  const chores = [
+    conflicts,
+    pool,
+    every(JOB_SWEEP_MS, log, () => sweepJobs()),
+    every(DOCKER_SWEEP_MS, log, sweepDocker),
+  ];
 
   return {
     concurrency,

@@ -9,6 +9,7 @@ export const SANDBOX_SETTINGS = {
   sandboxMemoryMb: whole.min(64).default(4096),
   sandboxCpus: positive.default(2),
   sandboxProcesses: whole.min(32).default(1024),
+  poolSize: z.coerce.number({ error: "Expected a number." }).int().min(0).default(4),
   egressAllow: list.default([]),
   networkPermit: list.default(["*"]).transform((hosts) => hosts.filter((host) => host !== "none")),
   proxyResolves: z.stringbool({ error: "Expected true or false." }).default(false),

@@ -72,6 +72,7 @@ export async function moveAttempt(
   const attempts = task.attempts === 1 ? [moved] : await tx.attempt.findMany({ where: { runId: moved.runId } });
   const furthest = Status.options.findLast((phase) => !isAtRest(phase) && attempts.some((one) => one.status === phase));
 
+  if (model && moved.number === 1 && model !== task.model) await change.update({ model });
   if (cause && status === "failed" && task.attempts > 1) {
     change.emit({ type: "notice", level: "warning", text: `Attempt ${moved.number} failed. ${cause.message}` });
   }

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from "fastify";
-import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import { collectDefaultMetrics, Gauge, register } from "prom-client";
 import type { Core } from "../../core/core.ts";
 import { orAbort } from "../../core/deadline.ts";
 import { Failure } from "../../core/failure.ts";
@@ -26,18 +26,16 @@ export function monitoringRoutes(app: FastifyInstance, { db, queue }: Core, othe
     return { status: "ok" };
   });
 
-  const registry = new Registry();
-  collectDefaultMetrics({ register: registry });
+  collectDefaultMetrics();
   const tasks = new Gauge({
     name: "drydock_tasks",
     help: "Tasks in each status.",
     labelNames: ["status"],
-    registers: [registry],
   });
   app.get("/metrics", { schema: { summary: "Prometheus metrics." } }, async (_request, reply) => {
     const counts = await db.task.groupBy({ by: ["status"], _count: true });
     for (const status of Status.options)
       tasks.set({ status }, counts.find((row) => row.status === status)?._count ?? 0);
-    return reply.type(registry.contentType).send(await registry.metrics());
+    return reply.type(register.contentType).send(await register.metrics());
   });
 }

@@ -39,6 +39,8 @@ export async function launchDrydock(services: Services, { model, github, env: ov
     DRYDOCK_PORT: String(await freePort()),
     DRYDOCK_ADMIN_TOKEN: randomBytes(24).toString("hex"),
     DRYDOCK_DATABASE_URL: database.url,
+    // Spare containers would only cost time, and hide those that are left behind.
+    DRYDOCK_POOL_SIZE: "0",
     DRYDOCK_BASE_IMAGE: services.baseImage,
     DRYDOCK_MODEL: model && "compatible/scripted",
     DRYDOCK_MODEL_BASE_URL: model?.url,

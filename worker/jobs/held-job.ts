@@ -48,10 +48,7 @@ export class HeldJob {
         ticket: row,
         attempt: this.attempt && { id: this.attempt.id, number: needsAgent(run.mode) ? this.attempt.number : null },
       },
-      (err) => {
-        if (err) core.log.warn({ err }, "could not store a job's events");
-        this.interrupt("lost");
-      },
+      (err) => this.giveUp(err),
     );
   }
 
@@ -74,22 +71,26 @@ export class HeldJob {
     this.interruption.abort(new Interruption(kind));
   }
 
-  async change<Value>(work: (change: TaskChange) => Promise<Value>): Promise<Value> {
-    await this.journal.flush();
-    return changeTask(this.core, this.run.taskId, async (change) => {
-      const held = await change.tx.job.findUnique({
-        where: { id: this.row.id, lease: this.row.lease },
-        select: { id: true },
-      });
-      if (!held) this.interrupt("lost");
-      if (this.lost) throw new Interruption("lost");
-      return work(change);
-    });
+  /** Changes the task, after all that the job has written or begun to write. */
+  change<Value>(work: (change: TaskChange) => Promise<Value>): Promise<Value> {
+    return this.journal.inTurn(() =>
+      changeTask(this.core, this.run.taskId, async (change) => {
+        const where = { id: this.row.id, lease: this.row.lease };
+        if (!(await change.tx.job.findUnique({ where, select: { id: true } }))) this.interrupt("lost");
+        if (this.lost) throw new Interruption("lost");
+        return work(change);
+      }),
+    );
   }
 
-  enter(phase: Status): Promise<void> {
+  /** For a change that the work need not wait for. If it cannot be stored, the job is given up. */
+  changeLater(work: (change: TaskChange) => Promise<unknown>): void {
+    this.change(work).catch((err: unknown) => this.giveUp(err));
+  }
+
+  enter(phase: Status, model?: string): void {
     this.signal.throwIfAborted();
-    return this.change((change) => moveAttempt(change, this.row.attemptId ?? 0, phase));
+    this.changeLater((change) => moveAttempt(change, this.row.attemptId ?? 0, phase, { model }));
   }
 
   /** Asks the database whether the job may go on. Call it before an act that cannot be taken back. */
@@ -123,6 +124,11 @@ export class HeldJob {
       clearInterval(heartbeat);
       unwatch();
     }
+  }
+
+  private giveUp(err?: unknown): void {
+    if (err && !(err instanceof Interruption)) this.core.log.warn({ err }, "could not store a job's progress");
+    this.interrupt("lost");
   }
 
   /** Nothing, if the job has not ended but is to be taken up again. */

@@ -6,6 +6,7 @@ import type { EventBody } from "../../protocol/events.ts";
 
 /** Writes that fall within this time share one statement. */
 const BATCH_MS = 25;
+const MAX_UNWRITTEN_BATCHES = 4;
 const MAX_PIECE_LENGTH = 16_384;
 const STEP_LENGTH = 120;
 
@@ -16,6 +17,7 @@ export class Journal {
   private batch: Batch = { events: [], transcript: [] };
   private timer: NodeJS.Timeout | undefined;
   private written: Promise<void> = Promise.resolve();
+  private unwritten = 0;
   private broken = false;
 
   constructor(
@@ -45,9 +47,9 @@ export class Journal {
     this.pending().transcript.push({ position, json: JSON.stringify(message) });
   }
 
-  /** Waits for the writes that have begun. A producer that does so now and then cannot outrun the database. */
-  keepPace(): Promise<void> {
-    return this.written;
+  /** Waits only if the database has fallen behind, so that a job cannot outrun it. */
+  async keepPace(): Promise<void> {
+    if (this.unwritten > MAX_UNWRITTEN_BATCHES) await this.written;
   }
 
   flush(): Promise<void> {
@@ -56,8 +58,19 @@ export class Journal {
     clearTimeout(this.timer);
     this.timer = undefined;
     this.batch = { events: [], transcript: [] };
-    this.written = this.written.then(() => this.write(batch));
+    this.unwritten++;
+    this.written = this.written.then(() => this.write(batch)).finally(() => this.unwritten--);
     return this.written;
+  }
+
+  /** Runs another write after those that came before it, and before those that come after. */
+  inTurn<Value>(write: () => Promise<Value>): Promise<Value> {
+    const done = this.flush().then(write);
+    this.written = done.then(
+      () => {},
+      () => {},
+    );
+    return done;
   }
 
   private pending(): Batch {

@@ -97,7 +97,7 @@ async function install(
   };
   const { channel, container, remove } = await worker.containers.start(snapshot.image, signal);
   try {
-    if (commit !== snapshot.commit) await checkOut(channel, prepared, commit, signal);
+    await checkOut(channel, prepared, commit, signal);
     const listed =
       plan.registries &&
       (await runScript(channel, { commands: [plan.registries] }, { ...options, onOutput: () => {} })).log;

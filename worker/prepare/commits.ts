@@ -1,4 +1,6 @@
+import type { Row } from "../../core/database/client.ts";
 import { Failure } from "../../core/failure.ts";
+import type { TaskChange } from "../../core/tasks/change.ts";
 import type { Repository } from "../git/repositories.ts";
 import type { HeldJob, RunRow } from "../jobs/held-job.ts";
 
@@ -45,12 +47,16 @@ export async function pinCommits(job: HeldJob, repository: Repository): Promise<
   const proposed = pinnedCommits(run)
     ? undefined
     : await chooseCommits(run, repository, await readHeads(run, repository, signal));
-  const row = proposed
-    ? await job.change(async ({ tx }) => {
-        const [won] = await tx.run.updateManyAndReturn({ where: { id: run.id, startCommit: null }, data: proposed });
-        return won ?? tx.run.findUniqueOrThrow({ where: { id: run.id } });
-      })
-    : run;
+  const pin = async ({ tx }: TaskChange): Promise<Row.Run> => {
+    const [won] = await tx.run.updateManyAndReturn({ where: { id: run.id, startCommit: null }, data: { ...proposed } });
+    return won ?? tx.run.findUniqueOrThrow({ where: { id: run.id } });
+  };
+  // A lone attempt has nobody to agree with.
+  if (proposed && run.attempts.length === 1) {
+    job.changeLater(pin);
+    return proposed;
+  }
+  const row = proposed ? await job.change(pin) : run;
   const pinned = pinnedCommits(row) as Commits;
   if (JSON.stringify(pinned) !== JSON.stringify(proposed))
     await repository.remote.fetch([pinned.startCommit, pinned.baseCommit], signal);

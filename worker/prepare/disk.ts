@@ -22,6 +22,7 @@ export async function waitForDisk(worker: Worker, job: HeldJob): Promise<void> {
     "warning",
     `Less than ${minFreeDiskMb} MB of disk is free (DRYDOCK_MIN_FREE_DISK_MB). The task starts when there is room.`,
   );
+  await worker.pool.clear();
   await worker.snapshots.sweep(0).catch(() => {});
   while ((await freeMegabytes(worker)) < minFreeDiskMb) await sleep(RECHECK_MS, undefined, { signal: job.signal });
 }

@@ -6,6 +6,7 @@ import { headline } from "../../core/text.ts";
 import type { Repository } from "../git/repositories.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
 import { addPackages, type Packages } from "../packages/private-snapshot.ts";
+import type { Reservation } from "../sandbox/pool.ts";
 import type { Worker } from "../worker.ts";
 import type { Recipe } from "./build-snapshot.ts";
 import { type Commits, pinCommits } from "./commits.ts";
@@ -21,9 +22,10 @@ export interface Prepared {
   environment: Environment;
   snapshot: Snapshot;
   packages: Packages;
+  reservation: Reservation | undefined;
 }
 
-export async function prepare(worker: Worker, job: HeldJob): Promise<Prepared> {
+export async function prepare(worker: Worker, job: HeldJob, reservation?: Reservation): Promise<Prepared> {
   const { run, journal, signal } = job;
   journal.step("Fetching the repository");
   const repository = await worker.repositories.open(run.task.repository);
@@ -54,7 +56,15 @@ export async function prepare(worker: Worker, job: HeldJob): Promise<Prepared> {
   const { environment, snapshot } = await snapshotFor(worker, job, recipe);
   for (const warning of snapshot.warnings) journal.notice("warning", warning);
   const allowedHosts = permittedHosts(environment.allowedHosts, config);
-  return addPackages({ worker, job, repository, commits, environment: { ...environment, allowedHosts }, snapshot });
+  return addPackages({
+    worker,
+    job,
+    repository,
+    commits,
+    environment: { ...environment, allowedHosts },
+    snapshot,
+    reservation,
+  });
 }
 
 /** Why a devcontainer.json would not do, so that not every task finds it out again. */

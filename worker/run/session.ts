@@ -45,7 +45,7 @@ export class AgentSession {
     const { journal } = job;
     this.sandbox ??= await openSandbox(prepared, this.result?.commit ?? start.commit, "agent");
     const { channel } = this.sandbox;
-    await job.enter("running");
+    job.enter("running");
 
     const { instructions, allowedHosts, test } = environment;
     const briefing = { instructions, allowedHosts, testCommand: test.join("\n") || null };

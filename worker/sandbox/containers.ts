@@ -31,6 +31,7 @@ export interface EngineFacts {
 export interface Sandbox {
   channel: Channel;
   container: Docker.Container;
+  isAlive(): boolean;
   /** Never fails: what it cannot remove, the sweep does. */
   remove(): Promise<void>;
 }
@@ -51,6 +52,7 @@ export class Containers {
     const name = `drydock-${randomBytes(8).toString("hex")}`;
     const container = this.docker.getContainer(name);
     const created = this.docker.createContainer({ name, ...this.specification(image, forSetup) });
+    let attached: Duplex | undefined;
     let channel: Channel | undefined;
     let removal: Promise<void> | undefined;
     const remove = (): Promise<void> => {
@@ -68,7 +70,8 @@ export class Containers {
     const launch = async (): Promise<Channel> => {
       await created;
       if (kitFrom) await container.putArchive(await kitFrom.getArchive({ path: KIT }), { path: dirname(KIT) });
-      channel = new Channel(await this.attach(name));
+      attached = await this.attach(name);
+      channel = new Channel(attached);
       await container.start();
       return channel;
     };
@@ -77,6 +80,7 @@ export class Containers {
       return {
         container,
         remove,
+        isAlive: () => attached?.readable === true,
         channel: await withDeadline(signal, START_DEADLINE_MS, tooSlow, (limit) => orAbort(launch(), limit)),
       };
     } catch (error) {

@@ -37,7 +37,7 @@ export class Verifier {
         "",
       );
 
-    await job.enter("verifying");
+    job.enter("verifying");
     const { evidence, subject } = await gatherEvidence(this.prepared, commit, (plan) => this.baseRun(plan));
     const judgement = (commit === commits.baseCommit ? judgeAlone : judge)(evidence, subject);
     if (judgement.needsRepair) this.requests.set(result.id, repairRequest(judgement, evidence));
