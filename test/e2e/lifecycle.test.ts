@@ -146,7 +146,7 @@ test.concurrent("a message steers a running agent, even one that was about to fi
 });
 
 test("a follow-up needs no container, snapshot, mirror or branch from before", async () => {
-  expect(await drydock.containers()).toEqual([]);
+  await expect.poll(drydock.containers).toEqual([]);
   const repo = createRepo({ "README.md": "" });
   model.script("lay the keel", [shell("echo keel > ship")]);
   const { id, result: first } = await drydock.run(repo, "lay the keel");

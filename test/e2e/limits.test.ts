@@ -48,5 +48,5 @@ test("the time budget ends a command that is still running", async () => {
   await drydock.restart({ DRYDOCK_MAX_MINUTES: "0.03" });
   model.script("sleepy", [shell("sleep 600")]);
   expect(await drydock.run(repo, "sleepy")).toMatchObject({ status: "failed", errorCode: "time_budget" });
-  expect(await drydock.containers()).toEqual([]);
+  await expect.poll(drydock.containers).toEqual([]);
 });

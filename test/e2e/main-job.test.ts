@@ -64,5 +64,5 @@ test("eight tasks at once give eight pull requests with the right trees", async 
     expect(pull.body).toContain(`**Tests passed** on ${result.commit}`);
   }
   expect(await drydock.images()).toHaveLength(1);
-  expect(await drydock.containers()).toEqual([]);
+  await expect.poll(drydock.containers).toEqual([]);
 });

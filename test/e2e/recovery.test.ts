@@ -45,7 +45,7 @@ test("with the embedded database, tasks outlive kill -9 and Ctrl-C, and nothing 
   expect(isRunning(postgres)).toBe(true);
   expect(await drydock.stop()).toBe(0);
   expect(isRunning(postgres)).toBe(false);
-  expect(await drydock.containers()).toEqual([]);
+  await expect.poll(drydock.containers).toEqual([]);
 
   held.open();
   await drydock.restart();

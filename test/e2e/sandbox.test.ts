@@ -115,6 +115,7 @@ test("a sandbox has only loopback, no credentials, no hold on its agent and no s
   const neighbour = await drydock.submit(repo, "neighbour");
   await held.reached();
 
+  await expect.poll(drydock.containers).toHaveLength(1);
   const [{ Id }] = await drydock.containers();
   const container = await drydock.docker.getContainer(Id).inspect();
   expect(container.Mounts).toEqual([]);

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } from "node:http2";
-import { Duplex, Readable } from "node:stream";
+import type { Socket } from "node:net";
+import { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
 import { MINUTE_MS, withDeadline } from "../../core/deadline.ts";
@@ -46,11 +47,15 @@ export class Channel {
   private readonly session: ClientHttp2Session;
   private lastWords = "";
 
-  constructor(private readonly attached: Duplex) {
+  constructor(
+    private readonly attached: Duplex,
+    [socket, relay]: [Socket, Socket],
+  ) {
     const stdout = stdoutOf(attached, (bytes) => {
       this.lastWords = (this.lastWords + bytes.toString()).slice(-1000);
     });
-    const socket = Duplex.from({ readable: Readable.from(stdout, { objectMode: false }), writable: attached });
+    const close = (): void => this.close();
+    pipeline(stdout, relay, attached).then(close, close);
     this.session = connect("http://sandbox", {
       createConnection: () => socket,
       settings: { enablePush: false, initialWindowSize: CHANNEL_WINDOW_BYTES },
@@ -58,8 +63,7 @@ export class Channel {
     });
     // Each stream's own window bounds memory. A shared one would let a stalled download hold up the rest.
     this.session.once("connect", () => this.session.destroyed || this.session.setLocalWindowSize(2 ** 30));
-    for (const part of [attached, socket, this.session])
-      part.on("error", () => this.close()).on("close", () => this.close());
+    for (const part of [attached, socket, this.session]) part.on("error", close).on("close", close);
   }
 
   call<Name extends keyof Calls>(
@@ -143,13 +147,17 @@ export class Channel {
     throw this.lost();
   }
 
+  get isOpen(): boolean {
+    return !this.session.destroyed && !this.session.closed;
+  }
+
   close(): void {
     this.session.destroy();
     this.attached.destroy();
   }
 
   private open(name: string, signal?: AbortSignal): ClientHttp2Stream {
-    if (this.session.destroyed || this.session.closed) throw this.lost();
+    if (!this.isOpen) throw this.lost();
     return this.session.request({ ":method": "POST", ":path": `/${name}` }, { signal }).on("error", () => {});
   }
 

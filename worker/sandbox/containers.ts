@@ -8,6 +8,7 @@ import { Failure, messageOf } from "../../core/failure.ts";
 import type { Log } from "../../core/log.ts";
 import { AGENT_PATH, KIT } from "../../protocol/channel.ts";
 import { Channel } from "./channel.ts";
+import { socketPair } from "./socket-pair.ts";
 
 export const INSTALL_LABEL = "drydock.install";
 const START_DEADLINE_MS = 120_000;
@@ -31,7 +32,6 @@ export interface EngineFacts {
 export interface Sandbox {
   channel: Channel;
   container: Docker.Container;
-  isAlive(): boolean;
   /** Never fails: what it cannot remove, the sweep does. */
   remove(): Promise<void>;
 }
@@ -52,7 +52,6 @@ export class Containers {
     const name = `drydock-${randomBytes(8).toString("hex")}`;
     const container = this.docker.getContainer(name);
     const created = this.docker.createContainer({ name, ...this.specification(image, forSetup) });
-    let attached: Duplex | undefined;
     let channel: Channel | undefined;
     let removal: Promise<void> | undefined;
     const remove = (): Promise<void> => {
@@ -70,8 +69,7 @@ export class Containers {
     const launch = async (): Promise<Channel> => {
       await created;
       if (kitFrom) await container.putArchive(await kitFrom.getArchive({ path: KIT }), { path: dirname(KIT) });
-      attached = await this.attach(name);
-      channel = new Channel(attached);
+      channel = new Channel(...(await Promise.all([this.attach(name), socketPair()])));
       await container.start();
       return channel;
     };
@@ -80,7 +78,6 @@ export class Containers {
       return {
         container,
         remove,
-        isAlive: () => attached?.readable === true,
         channel: await withDeadline(signal, START_DEADLINE_MS, tooSlow, (limit) => orAbort(launch(), limit)),
       };
     } catch (error) {

@@ -42,7 +42,11 @@ export class Pool {
     log: Log,
   ) {
     const help = "Started sandboxes that wait for a task.";
-    const gauge: Gauge = new Gauge({ name: "drydock_spare_sandboxes", help, collect: () => gauge.set(this.spares.length) });
+    const gauge: Gauge = new Gauge({
+      name: "drydock_spare_sandboxes",
+      help,
+      collect: () => gauge.set(this.spares.length),
+    });
     this.chore = every(TICK_MS, log, () => this.refill());
   }
 
@@ -61,7 +65,7 @@ export class Pool {
     this.calmAt = Date.now() + CALM_MS;
     const { stock } = this.wanted.get(repositoryId) ?? {};
     if (!stock) return undefined;
-    const spare = this.spares.find(({ key, sandbox }) => key === stock.key && sandbox.isAlive());
+    const spare = this.spares.find(({ key, sandbox }) => key === stock.key && sandbox.channel.isOpen);
     this.spares = this.spares.filter((other) => other !== spare);
 
     const cancelled = new AbortController();
@@ -116,7 +120,7 @@ export class Pool {
     const unwanted: Spare[] = [];
     for (const spare of this.spares) {
       const index = open.findIndex(({ stock }) => stock.key === spare.key);
-      if (index >= 0 && spare.sandbox.isAlive()) open.splice(index, 1);
+      if (index >= 0 && spare.sandbox.channel.isOpen) open.splice(index, 1);
       else unwanted.push(spare);
     }
     this.spares = this.spares.filter((spare) => !unwanted.includes(spare));
