@@ -55,7 +55,7 @@ async function workWithAgent(prepared: Prepared, conversation: Conversation, mod
   });
   const verifier = mode === "review" ? undefined : new Verifier(prepared);
   // Work that was never published may be a merge that an earlier run left unfinished.
-  const mayHoldConflicts = start.conflicts.length > 0 || job.run.parent?.pushed === false;
+  const mayHoldConflicts = start.isMerge || start.conflicts.length > 0 || job.run.parent?.pushed === false;
   try {
     if (!session.result) await tellHowThingsStand(prepared, start, conversation);
     let result =

@@ -53,7 +53,12 @@ export async function publish({ core, repositories }: Worker, job: HeldJob): Pro
       data: { pushed: true, warnings: result.warnings },
       select: { id: true },
     });
-    if (pull) await change.update({ pullNumber: pull.number, pullRequestUrl: pull.html_url, pullState: "open" });
+    if (pull)
+      await change.update({
+        pullNumber: pull.number,
+        pullRequestUrl: pull.html_url,
+        pullState: change.task.pullState ?? "open",
+      });
     // A replayed commit has files that were never tested together.
     if (onGitHub && !replayed) await addWrite(change.tx, { type: "check", resultId: result.id, commit: head });
     change.emit({ type: "published", branch, pullRequestUrl: change.task.pullRequestUrl });

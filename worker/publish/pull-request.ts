@@ -41,8 +41,15 @@ export async function patiently<Value>(job: HeldJob, action: string, calls: () =
 }
 
 /** Opens the branch's pull request, or updates it. It always looks first: GitHub may have made it and failed to say so. */
-export async function ensurePullRequest(job: HeldJob, client: GitHubClient, wanted: PullRequest): Promise<Opened> {
-  return (await update(job, client, wanted)) ?? create(job, client, wanted);
+export async function ensurePullRequest(
+  job: HeldJob,
+  client: GitHubClient,
+  wanted: PullRequest,
+): Promise<Opened | undefined> {
+  // A task has one pull request, even if that has just been closed.
+  return (
+    (await update(job, client, wanted)) ?? (job.run.task.pullNumber === null ? create(job, client, wanted) : undefined)
+  );
 }
 
 async function create(job: HeldJob, client: GitHubClient, wanted: PullRequest): Promise<Opened> {
