@@ -17,7 +17,10 @@ export function parseSettings(name: string, bytes: Uint8Array): RepoSettings {
   const undecodable = text.search(/[\0\uFFFD]/);
   if (undecodable >= 0) throw at(undecodable, "the file is not saved as UTF-8");
   const [error] = [...document.errors, ...document.warnings];
-  if (error) throw at(error.pos[0], error.message);
+  if (error) {
+    const pasted = text.search(/(?<=^ *|[:-])\u00A0/m);
+    throw pasted < 0 ? at(error.pos[0], error.message) : at(pasted, "a no-break space stands where a plain one must");
+  }
   visit(document, {
     Node(_, node) {
       // As in `test: ! grep …`, which would silently lose its first word.

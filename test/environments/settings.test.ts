@@ -36,6 +36,7 @@ test.each([
   ["network:\n  allow:\n    - a.example\n    - https://b.example", "line 4: network.allow.1 must be a host's name"],
   ["packages: [--allow-unauthenticated]", "packages.0 must be a package's name"],
   ["image: ../../containers/json", "image must be an image's name"],
+  ["setup: a\ntest:\u00A0b\nstart: c", "line 2: a no-break space"],
   ["- make", "the file must be lines of key: value"],
   ["test: a\n---\ntest: b", "line 2"],
   [Buffer.from("test: caf\xe9", "latin1"), "not saved as UTF-8"],
