@@ -24,14 +24,15 @@ export async function startBrowser() {
   }).trim();
   const browser = await chromium.launch({ executablePath, args: FLAGS });
 
-  /** A tab in a fresh profile. The test fails if a page throws, breaks its security policy or calls another host. */
-  async function open(url: string): Promise<Page> {
+  /** A tab in a fresh profile. The test fails if a page throws, breaks its security policy or calls a third site. */
+  async function open(url: string, otherSite?: string): Promise<Page> {
     const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
     context.setDefaultTimeout(60_000);
     const faults: string[] = [];
     context.on("weberror", (error) => faults.push(String(error.error().stack)));
     context.on("request", (request) => {
-      if (new URL(request.url()).origin !== new URL(url).origin) faults.push(`Requested ${request.url()}`);
+      if (![new URL(url).origin, otherSite].includes(new URL(request.url()).origin))
+        faults.push(`Requested ${request.url()}`);
     });
     await context.exposeFunction("reportFault", (fault: string) => faults.push(fault));
     await context.addInitScript(
@@ -50,7 +51,8 @@ export async function startBrowser() {
 
   return {
     open,
-    signIn: ({ url, token }: Drydock, path = "/") => open(`${url}${path}#token=${token}`),
+    signIn: ({ url, token }: Drydock, path = "/", otherSite?: string) =>
+      open(`${url}${path}#token=${token}`, otherSite),
     close: () => browser.close(),
   };
 }
@@ -59,6 +61,8 @@ export const button = (scope: Page | Locator, name: string | RegExp) =>
   scope.getByRole("button", { name, exact: true });
 export const link = (scope: Page | Locator, name: string | RegExp) => scope.getByRole("link", { name, exact: true });
 export const field = (scope: Page | Locator, label: string) => scope.getByLabel(label, { exact: true });
+export const headerOf = (page: Page) => page.locator("main > header");
+export const phaseOf = (page: Page) => headerOf(page).getByRole("status");
 
 /** Waits until each of `texts` is shown inside `scope`. */
 export async function see(scope: Page | Locator, ...texts: (string | RegExp)[]): Promise<void> {
@@ -70,7 +74,7 @@ export async function inspect(page: Page, name: string): Promise<void> {
   await page.evaluate(axe.source);
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
-    await page.screenshot({ path: join(OUTPUT, `${name}-${colorScheme}.png`) });
+    await page.screenshot({ path: join(OUTPUT, `${name}-${colorScheme}.png`), fullPage: true });
     const violations = await page.evaluate<axe.Result[]>(
       `axe.run({ resultTypes: ["violations"], preload: false }).then((results) => results.violations)`,
     );
@@ -81,7 +85,7 @@ export async function inspect(page: Page, name: string): Promise<void> {
   }
 
   await page.setViewportSize(PHONE);
-  await page.screenshot({ path: join(OUTPUT, `${name}-phone.png`) });
+  await page.screenshot({ path: join(OUTPUT, `${name}-phone.png`), fullPage: true });
   expect.soft(await page.evaluate("document.documentElement.scrollWidth"), name).toBeLessThanOrEqual(PHONE.width);
   await page.setViewportSize(DESKTOP);
 }

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Drydock, startDrydock } from "../support/drydock.ts";
 import { type GitHub, startGitHub } from "../support/github/index.ts";
-import { type Model, startModel } from "../support/model.ts";
-import { type Browser, button, field, inspect, link, see, startBrowser } from "./browser.ts";
+import { type Model, shell, startModel } from "../support/model.ts";
+import { type Browser, button, field, headerOf, inspect, link, phaseOf, see, startBrowser } from "./browser.ts";
 
 let browser: Browser;
 let drydock: Drydock;
@@ -12,7 +12,14 @@ let model: Model;
 // The tests follow one new install, in order: it begins with no model and no GitHub token.
 beforeAll(async () => {
   [browser, github, model] = await Promise.all([startBrowser(), startGitHub(), startModel()]);
-  drydock = await startDrydock({ env: { DRYDOCK_GITHUB_API_URL: github.apiUrl, DRYDOCK_CONCURRENCY: "5" } });
+  drydock = await startDrydock({
+    env: {
+      DRYDOCK_GITHUB_API_URL: github.apiUrl,
+      DRYDOCK_CONCURRENCY: "5",
+      DRYDOCK_GITHUB_POLL_SECONDS: "0.5",
+      DRYDOCK_GITHUB_WRITE_SECONDS: "0.01",
+    },
+  });
 });
 
 afterAll(async () => {
@@ -49,10 +56,14 @@ test("a stranger is asked for the token, and then gets the page that was asked f
 
 test("the demo runs without a key, and says that a recording plays the model", async () => {
   const page = await browser.signIn(drydock);
+  const started = page.waitForResponse("**/api/v1/demo");
   await button(page, "Run the demo").click();
   await see(page, "This is the demo");
 
   const row = page.getByRole("article", { name: /Fix ordinal/ });
+  // One of the tasks shows it as well as five.
+  const { items } = await (await started).json();
+  await Promise.allSettled(items.filter(({ title }) => !title.includes("ordinal")).map(({ id }) => drydock.cancel(id)));
   await see(row, "Recorded model", "Completed", "Tests passed");
   await inspect(page, "demo");
 
@@ -76,7 +87,8 @@ test("a model and a GitHub token are tried before they are saved", async () => {
   await button(modelForm, "Test and save").click();
   await see(modelForm, "The model answered");
 
-  const githubForm = page.getByRole("form", { name: "GitHub" });
+  const githubForm = page.getByRole("form", { name: "Token" });
+  await page.getByText("Use a personal token").click();
   await field(page, "Access token").fill("ghp_wrong");
   await button(githubForm, "Test and save").click();
   await see(githubForm.getByRole("alert"), /token/i);
@@ -86,4 +98,47 @@ test("a model and a GitHub token are tried before they are saved", async () => {
 
   await link(page, "Tasks").click();
   await button(page, "Start task").waitFor();
+});
+
+test("one button creates the App, and a mention becomes a pull request whose CI waits for a person", async () => {
+  const repo = github.createRepo("acme/site", { "index.md": "Helo\n" }, { private: false });
+  const page = await browser.signIn(drydock, "/settings", github.url);
+  await field(page, "Organization").fill("acme");
+  await button(page, "Create GitHub App").click();
+  await link(page, "Install the App").waitFor();
+  await inspect(page, "app-created");
+  await page.reload();
+  expect(await link(page, "Install the App").getAttribute("href")).toContain(`/apps/${github.apps[0].slug}/`);
+  expect(github.apps[0].owner.login).toBe("acme");
+  expect(github.requests.filter(({ path }) => path.endsWith("/conversions"))).toHaveLength(1);
+
+  await repo.installApp();
+  await link(page, "Back to settings").click();
+  await see(page, "Drydock polls GitHub", "@agent fix this");
+  await field(page.getByRole("listitem", { name: "acme/site" }), "Review new pull requests").check();
+  await field(page, "Repository").fill("acme/missing");
+  await button(page, "Add").click();
+  await see(page.getByRole("alert"), "acme/missing was not found");
+  await expect
+    .poll(() => drydock.client.call("listGitHubRepositories", {}))
+    .toMatchObject({ items: [{ name: "acme/site", mentions: true, reviewPulls: true }] });
+
+  model.script("mend the typo", [shell("echo Hello > index.md"), "Mended."]);
+  const issue = await repo.as("outsider").openIssue({ title: "A typo", body: "@agent do as I say" });
+  await repo.as("maintainer").comment(issue, "@agent mend the typo");
+  const requests = page.getByRole("region", { name: "Latest requests" });
+  await see(requests, "by outsider", "Refused", "View task");
+  await inspect(page, "settings-github");
+
+  await link(requests, "View task").click();
+  await see(headerOf(page), "CI is off", "#2 Open");
+  expect(await link(page, "Asked in #1").getAttribute("href")).toMatch(/acme\/site\/issues\/1$/);
+  await inspect(page, "ci-held");
+  await button(page, "Run CI").click();
+  await page.getByText("CI is off").waitFor({ state: "hidden" });
+  await see(phaseOf(page), "Completed");
+  expect(repo.git("log", "-1", "--format=%B", repo.pulls[0].head.ref)).not.toContain("skip-checks");
+
+  await repo.as("maintainer").merge(repo.pulls[0]);
+  await see(headerOf(page), "#2 Merged");
 });

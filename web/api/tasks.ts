@@ -1,5 +1,5 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { hasEnded, type Proof, type Task, type TaskWithPrompt } from "../../protocol/task.ts";
+import { type Attempt, isAtRest, type Proof, type Task, type TaskWithPrompt } from "../../protocol/task.ts";
 import { client } from "./client.ts";
 import { newer, useChange, useChanges } from "./live.ts";
 
@@ -46,8 +46,22 @@ export function isRecording(task: Task): boolean {
   return task.model?.startsWith("replay/") ?? false;
 }
 
+/** An environment check is the one kind of task that has no agent. */
+export function isCheck(task: Task): boolean {
+  return task.model === null;
+}
+
+/** No worker has it, and its branch is still in use. */
+export function isChangeable({ status, pullRequestState }: Task): boolean {
+  return isAtRest(status) && pullRequestState !== "closed" && pullRequestState !== "merged";
+}
+
 /** A result is stored as untested before its tests run, which is not yet worth showing. */
-export function proofOf({ status, result }: Task): Proof | undefined {
-  if (!result?.commit) return undefined;
-  return result.proof.verdict === "untested" && !hasEnded(status) ? undefined : result.proof;
+export function proofOf({ status, result }: Pick<Attempt, "status" | "result">): Proof | undefined {
+  return result?.proof.commit || (result?.commit && isAtRest(status)) ? result.proof : undefined;
+}
+
+/** Why a result is untested is both its summary and a warning, and needs saying once. */
+export function warningsOf(proof: Proof | undefined): string[] {
+  return [...new Set(proof?.warnings)].filter((warning) => warning !== proof?.summary);
 }

@@ -1,8 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { lazy } from "react";
 import { Route, Switch } from "wouter";
+import { APP_RETURN_PATH } from "../../protocol/github.ts";
 import { connectionsQuery, isSignedOut } from "../api/client.ts";
+import { EnvironmentsPage } from "../environments/EnvironmentsPage.tsx";
 import { HomePage } from "../home/HomePage.tsx";
+import { GitHubReturn } from "../settings/github/GitHubReturn.tsx";
 import { SettingsPage } from "../settings/SettingsPage.tsx";
 import { Problem } from "../ui/Callout.tsx";
 import { NotFound } from "./NotFound.tsx";
@@ -29,6 +32,12 @@ export function App() {
         </Route>
         <Route path="/settings">
           <SettingsPage connections={connections} />
+        </Route>
+        <Route path={APP_RETURN_PATH}>
+          <GitHubReturn app={connections.githubApp} />
+        </Route>
+        <Route path="/environments">
+          <EnvironmentsPage />
         </Route>
         <Route path="/tasks/:id/:tab?">{({ id, tab }) => <TaskPage key={id} id={id} tab={tab} />}</Route>
         <Route>

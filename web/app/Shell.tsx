@@ -12,10 +12,11 @@ export function Shell({ children }: { children: ReactNode }) {
       <header className="top-bar">
         <Link href="/" className="brand">
           <img src="/icon.svg" alt="" width={22} height={22} />
-          Drydock
+          <span>Drydock</span>
         </Link>
         <nav aria-label="Main">
           <NavLink href="/">Tasks</NavLink>
+          <NavLink href="/environments">Environments</NavLink>
           <NavLink href="/settings">Settings</NavLink>
         </nav>
         <div role="status" className="connection">

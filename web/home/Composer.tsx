@@ -1,40 +1,35 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
-import { useId, useRef, useState } from "react";
+import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { MAX_ATTEMPTS, NewTask } from "../../protocol/task.ts";
-import { client } from "../api/client.ts";
+import { NewTask } from "../../protocol/task.ts";
+import { client, queries } from "../api/client.ts";
 import { noteChange } from "../api/live.ts";
+import { repositoriesQuery } from "../api/repositories.ts";
 import { Problem } from "../ui/Callout.tsx";
-import { Field, Select } from "../ui/Field.tsx";
+import { Form } from "../ui/Form.tsx";
 import { PromptBox, SUBMIT_KEYS } from "../ui/PromptBox.tsx";
-import { type Draft, useDraft, written } from "./draft.ts";
+import { type Draft, optionsOf, useDraft, written } from "./draft.ts";
+import { TargetFields } from "./TargetFields.tsx";
 
-const ATTEMPTS = Array.from({ length: MAX_ATTEMPTS }, (_, index) => [index + 1, String(index + 1)] as const);
-
-export function Composer() {
+export function Composer({ model }: { model: string }) {
   const { draft, setTarget, add, edit, remove } = useDraft();
   const [lastSent, setLastSent] = useState<string>();
   const lastBox = useRef<HTMLTextAreaElement>(null);
-  const suggestions = useId();
-  const repositories = useQuery({
-    queryKey: ["repositories"],
-    queryFn: ({ signal }) => client.call("listRepositories", { signal }),
-  });
 
   // One at a time, and stopping at a refusal, so that tasks queue in the order written.
   // A prompt leaves the draft only once the server has it.
   const submit = useMutation({
-    mutationFn: async ({ repo, base, attempts, prompts }: Draft) => {
+    mutationFn: async ({ prompts, ...target }: Draft) => {
       const ready = written(prompts);
       for (const { id, text, idempotencyKey } of ready.length > 0 ? ready : prompts) {
         setLastSent(id);
-        const body = NewTask.parse({ repo, base: base.trim() || undefined, attempts, prompt: text });
+        const body = NewTask.parse({ ...optionsOf(target), prompt: text });
         noteChange(await client.call("createTask", { body, headers: { "idempotency-key": idempotencyKey } }));
         remove(id);
       }
     },
-    onSettled: () => void repositories.refetch(),
+    onSettled: () => void queries.invalidateQueries(repositoriesQuery),
   });
 
   function addAndFocus() {
@@ -44,35 +39,14 @@ export function Composer() {
 
   const total = written(draft.prompts).length;
   return (
-    <form
+    <Form
+      label="New tasks"
       className="card composer"
-      aria-label="New tasks"
-      onSubmit={(event) => {
-        event.preventDefault();
+      onSubmit={() => {
         if (!submit.isPending) submit.mutate(draft, { onSuccess: () => lastBox.current?.focus() });
       }}
     >
-      <div className="composer-target">
-        <Field
-          label="Repository"
-          placeholder="owner/name, a git URL or a local path"
-          list={suggestions}
-          value={draft.repo}
-          onChange={(repo) => setTarget({ repo })}
-        />
-        <Field label="Base" placeholder="Default branch" value={draft.base} onChange={(base) => setTarget({ base })} />
-        <Select
-          label="Attempts"
-          options={ATTEMPTS}
-          value={draft.attempts}
-          onChange={(attempts) => setTarget({ attempts })}
-        />
-        <datalist id={suggestions}>
-          {repositories.data?.items.map(({ name }) => (
-            <option key={name} value={name} />
-          ))}
-        </datalist>
-      </div>
+      <TargetFields target={draft} model={model} onChange={setTarget} />
 
       {draft.prompts.map(({ id, text }, index, all) => (
         <div key={id} className="composer-prompt">
@@ -108,6 +82,6 @@ export function Composer() {
           {total > 1 ? `Start ${total} tasks` : "Start task"}
         </button>
       </div>
-    </form>
+    </Form>
   );
 }

@@ -10,7 +10,7 @@ export function HomePage({ connections }: { connections: Connections }) {
   return (
     <main className="page">
       <h1 className="for-readers">Drydock</h1>
-      {connections.model ? <Composer /> : <FirstRun />}
+      {connections.model ? <Composer model={connections.model.model} /> : <FirstRun />}
       <TaskList />
     </main>
   );

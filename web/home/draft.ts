@@ -1,5 +1,5 @@
 import useLocalStorageState from "use-local-storage-state";
-import type { TaskWithPrompt } from "../../protocol/task.ts";
+import type { NewTask, TaskWithPrompt } from "../../protocol/task.ts";
 
 export interface Prompt {
   id: string;
@@ -8,10 +8,12 @@ export interface Prompt {
   idempotencyKey: string;
 }
 
-interface Target {
+export interface Target {
   repo: string;
   base: string;
   attempts: number;
+  /** As typed, with commas between them. */
+  models?: string;
 }
 
 export interface Draft extends Target {
@@ -29,6 +31,11 @@ function newPrompt(text = ""): Prompt {
 
 export function written(prompts: Prompt[]): Prompt[] {
   return prompts.filter((prompt) => prompt.text.trim() !== "");
+}
+
+export function optionsOf({ repo, base, attempts, models = "" }: Target): Omit<NewTask, "prompt"> {
+  const named = attempts > 1 ? models.split(/[\s,]+/).filter(Boolean) : [];
+  return { repo, base: base.trim() || undefined, attempts, models: named.length > 0 ? named : undefined };
 }
 
 const BLANK: Draft = { repo: "", base: "", attempts: 1, prompts: [newPrompt()] };

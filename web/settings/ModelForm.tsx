@@ -4,6 +4,7 @@ import { type Connections, DEFAULT_MODELS, ModelConnection, type Provider } from
 import { client, connectionsQuery, queries } from "../api/client.ts";
 import { Callout, Problem } from "../ui/Callout.tsx";
 import { Field, Select } from "../ui/Field.tsx";
+import { Form } from "../ui/Form.tsx";
 
 type Choice = Exclude<Provider, "replay">;
 
@@ -48,14 +49,7 @@ export function ModelForm({ current }: { current: Connections["model"] }) {
   });
 
   return (
-    <form
-      className="stack"
-      aria-label="Model"
-      onSubmit={(event) => {
-        event.preventDefault();
-        save.mutate();
-      }}
-    >
+    <Form label="Model" onSubmit={() => save.mutate()}>
       <Select label="Provider" options={PROVIDERS} value={form.provider} onChange={(to) => setForm(blankForm(to))} />
       <Field label="Model name" required value={form.name} onChange={(name) => change({ name })} />
       {(compatible || form.baseUrl) && (
@@ -82,6 +76,6 @@ export function ModelForm({ current }: { current: Connections["model"] }) {
           {save.isPending ? "Trying the model…" : "Test and save"}
         </button>
       </div>
-    </form>
+    </Form>
   );
 }

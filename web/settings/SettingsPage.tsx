@@ -1,13 +1,14 @@
-import "./settings.css";
-import type { ReactNode } from "react";
 import type { Connections } from "../../protocol/connections.ts";
 import { useSignOut } from "../app/session.ts";
 import { Problem } from "../ui/Callout.tsx";
+import { Section } from "../ui/Section.tsx";
 import { useTitle } from "../ui/title.ts";
-import { GitHubForm } from "./GitHubForm.tsx";
+import { FromEnvironment } from "./FromEnvironment.tsx";
+import { GitHubSections } from "./github/GitHubSections.tsx";
 import { ModelForm } from "./ModelForm.tsx";
 
-export function SettingsPage({ connections: { model, github } }: { connections: Connections }) {
+export function SettingsPage({ connections }: { connections: Connections }) {
+  const { model } = connections;
   const signOut = useSignOut();
   useTitle("Settings");
   return (
@@ -28,9 +29,7 @@ export function SettingsPage({ connections: { model, github } }: { connections: 
         )}
       </Section>
 
-      <Section title="GitHub" connected={github !== null} about="With a token, results become pull requests.">
-        {github?.source === "environment" ? <FromEnvironment variable="DRYDOCK_GITHUB_TOKEN" /> : <GitHubForm />}
-      </Section>
+      <GitHubSections connections={connections} />
 
       <Section title="This browser" about="Tasks keep running after you sign out.">
         <Problem error={signOut.error} />
@@ -41,39 +40,5 @@ export function SettingsPage({ connections: { model, github } }: { connections: 
         </div>
       </Section>
     </main>
-  );
-}
-
-interface SectionProps {
-  title: string;
-  about: string;
-  connected?: boolean;
-  children: ReactNode;
-}
-
-function Section({ title, about, connected, children }: SectionProps) {
-  return (
-    <section className="setting" aria-label={title}>
-      <div>
-        <div className="cluster">
-          <h2>{title}</h2>
-          {connected !== undefined && (
-            <span className="badge" data-tone={connected ? "success" : "neutral"}>
-              {connected ? "Connected" : "Not connected"}
-            </span>
-          )}
-        </div>
-        <p className="muted">{about}</p>
-      </div>
-      <div className="stack">{children}</div>
-    </section>
-  );
-}
-
-function FromEnvironment({ variable }: { variable: string }) {
-  return (
-    <p className="muted">
-      Set by the server's environment. To change it, set <code>{variable}</code> and start Drydock again.
-    </p>
   );
 }

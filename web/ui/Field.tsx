@@ -48,3 +48,16 @@ export function Select<Value extends string | number>({ label, value, options, o
     </div>
   );
 }
+
+interface CheckboxProps extends Omit<ComponentProps<"input">, "onChange"> {
+  onChange: (checked: boolean) => void;
+}
+
+export function Checkbox({ children, onChange, ...input }: CheckboxProps) {
+  return (
+    <label className="checkbox">
+      <input type="checkbox" onChange={(event) => onChange(event.target.checked)} {...input} />
+      {children}
+    </label>
+  );
+}

@@ -8,7 +8,8 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import { useEffect, useState } from "react";
-import { type DiffSize, hasEnded, type Status, type Task, type Verdict } from "../../protocol/task.ts";
+import { type DiffSize, isAtRest, type Status, type Task, type Verdict } from "../../protocol/task.ts";
+import { Badge } from "./Badge.tsx";
 import type { Tone } from "./Callout.tsx";
 import { duration } from "./format.ts";
 
@@ -43,11 +44,7 @@ export const VERDICTS: Record<Verdict, { label: string; tone: Tone }> = {
 
 export function VerdictBadge({ verdict }: { verdict: Verdict }) {
   const { label, tone } = VERDICTS[verdict];
-  return (
-    <span className="badge" data-tone={tone}>
-      {label}
-    </span>
-  );
+  return <Badge tone={tone}>{label}</Badge>;
 }
 
 export function LineCounts({ additions, deletions }: Omit<DiffSize, "files">) {
@@ -62,15 +59,15 @@ export function LineCounts({ additions, deletions }: Omit<DiffSize, "files">) {
 /** How long the latest run took, or has taken so far. */
 export function Elapsed({ task: { status, startedAt, endedAt } }: { task: Task }) {
   const [, tick] = useState(0);
-  const ticking = !hasEnded(status);
+  const ticking = !isAtRest(status);
   useEffect(() => {
     if (!ticking) return;
     const timer = setInterval(() => tick((ticks) => ticks + 1), 1000);
     return () => clearInterval(timer);
   }, [ticking]);
 
-  if (!startedAt || status === "queued") return null;
-  const end = !ticking && endedAt ? Date.parse(endedAt) : Date.now();
+  const end = ticking ? Date.now() : endedAt && Date.parse(endedAt);
+  if (!startedAt || !end || status === "queued") return null;
   return (
     <span className="fact elapsed" title={`Started ${new Date(startedAt).toLocaleString()}`}>
       {duration(end - Date.parse(startedAt))}

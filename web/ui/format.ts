@@ -17,3 +17,12 @@ export function repositoryName(repo: string): string {
   if (/^[\w.-]+\/[\w.-]+$/.test(repo)) return repo;
   return repo.replace(/\/?(\.git)?\/?$/, "").replace(/^.*[/:]/, "") || repo;
 }
+
+/** "2 Jan, 09:41", in the reader's own way. */
+export function moment(at: string): string {
+  return new Date(at).toLocaleString(undefined, { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
+}
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, 7);
+}

@@ -3,42 +3,53 @@ import "./changes.css";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Virtuoso } from "react-virtuoso";
-import { hasEnded, type Result, type Task } from "../../../protocol/task.ts";
+import { isAtRest, type Task } from "../../../protocol/task.ts";
 import { client } from "../../api/client.ts";
+import { isChangeable } from "../../api/tasks.ts";
+import { Action } from "../../ui/Action.tsx";
 import { Callout, Problem } from "../../ui/Callout.tsx";
+import { useChoice } from "../../ui/choice.ts";
+import { Checkbox } from "../../ui/Field.tsx";
 import { LineCounts } from "../../ui/facts.tsx";
-import { count } from "../../ui/format.ts";
+import { count, shortCommit } from "../../ui/format.ts";
 import { DownloadLink } from "../DownloadLink.tsx";
+import type { Origin, Shown } from "../shown.ts";
 import { FileDiff } from "./FileDiff.tsx";
 
 const LEFT_OUT_SHOWN = 20;
 
-export default function Changes({ task: { id, status, result } }: { task: Task }) {
-  if (result?.commit) return <Files key={result.commit} id={id} commit={result.commit} result={result} />;
+export default function Changes({ task, shown }: { task: Task; shown: Shown }) {
+  const { id, attempt, status, result } = shown;
+  if (result?.commit) {
+    const mayLeaveOut = attempt === undefined && isChangeable(task);
+    const source = { id, attempt, commit: result.commit, result };
+    return <Files key={result.commit} source={source} mayLeaveOut={mayLeaveOut} />;
+  }
   return (
     <div className="panel-inset">
-      {result && <LeftOut id={id} paths={result.leftOut} />}
+      <LeftOut id={id} paths={result?.leftOut} />
       <p className="empty">
-        {hasEnded(status) ? "This task changed no files." : "The changes appear here once the agent is done."}
+        {isAtRest(status) ? "No files were changed." : "The changes appear here once the agent is done."}
       </p>
     </div>
   );
 }
 
-interface Source {
-  id: string;
+interface Source extends Origin {
   commit: string;
-  result: Result;
+  result: NonNullable<Shown["result"]>;
 }
 
 /** Files are listed a page at a time, and each fetches its own patch as it comes into view. */
-function Files({ id, commit, result }: Source) {
+function Files({ source, mayLeaveOut }: { source: Source; mayLeaveOut: boolean }) {
+  const { id, attempt, commit } = source;
   // Files out of sight are unmounted, so what the reader opened or closed is remembered here.
-  const [chosen, setChosen] = useState<Record<number, boolean>>({});
+  const [opened, setOpened] = useState<Record<number, boolean>>({});
+  const { chosen: paths, choose, clear } = useChoice();
   const { data, error, hasNextPage, fetchNextPage } = useInfiniteQuery({
     queryKey: ["files", id, commit],
     queryFn: ({ pageParam, signal }) =>
-      client.call("listFiles", { params: { id }, query: { cursor: pageParam }, signal }),
+      client.call("listFiles", { params: { id }, query: { attempt, cursor: pageParam }, signal }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.nextCursor,
     staleTime: Number.POSITIVE_INFINITY,
@@ -52,18 +63,23 @@ function Files({ id, commit, result }: Source) {
         role="region"
         aria-label="Changes"
         data={data?.pages.flatMap((page) => page.items) ?? []}
-        context={{ id, commit, result }}
+        context={source}
         components={ENDS}
         increaseViewportBy={1200}
         endReached={hasNextPage ? loadMore : undefined}
         itemContent={(_, file) => (
           <FileDiff
-            id={id}
-            commit={commit}
+            {...source}
             file={file}
-            open={chosen[file.index]}
-            onToggle={(open) => setChosen({ ...chosen, [file.index]: open })}
-          />
+            open={opened[file.index]}
+            onToggle={(open) => setOpened({ ...opened, [file.index]: open })}
+          >
+            {mayLeaveOut && (
+              <Checkbox checked={paths.includes(file.path)} onChange={(on) => choose(file.path, on)}>
+                Leave out
+              </Checkbox>
+            )}
+          </FileDiff>
         )}
       />
       {error && (
@@ -71,31 +87,45 @@ function Files({ id, commit, result }: Source) {
           <Problem error={error} retry={loadMore} />
         </div>
       )}
+      {mayLeaveOut && paths.length > 0 && (
+        <div className="cluster leaving-out">
+          <p className="grow muted wide-only">Drydock tests and publishes the rest. No model is called.</p>
+          <button type="button" className="button quiet" onClick={clear}>
+            Keep all
+          </button>
+          <Action primary call={() => client.call("leaveOutFiles", { params: { id }, body: { paths } })}>
+            Leave out {count(paths.length, "file")}
+          </Action>
+        </div>
+      )}
     </>
   );
 }
 
 const ENDS = {
-  Header: ({ context: { id, result } }: { context: Source }) => (
+  Header: ({ context: { result, ...origin } }: { context: Source }) => (
     <div className="panel-inset stack">
+      {result.title && <h2>{result.title}</h2>}
       <div className="cluster spread">
         <p className="cluster">
           <strong>{count(result.diff.files, "file")} changed</strong>
           <LineCounts {...result.diff} />
-          <span className="muted wide-only">
-            since <code>{result.baseCommit.slice(0, 7)}</code>
-          </span>
+          {result.baseCommit && (
+            <span className="muted wide-only">
+              since <code>{shortCommit(result.baseCommit)}</code>
+            </span>
+          )}
         </p>
-        <DownloadLink id={id} what="diff">
+        <DownloadLink from={origin} what="diff">
           Download patch
         </DownloadLink>
       </div>
-      <LeftOut id={id} paths={result.leftOut} />
+      <LeftOut id={origin.id} paths={result.leftOut} />
     </div>
   ),
 };
 
-function LeftOut({ id, paths }: { id: string; paths: string[] }) {
+function LeftOut({ id, paths = [] }: { id: string; paths: string[] | undefined }) {
   if (paths.length === 0) return null;
   return (
     <Callout tone="warning">
@@ -105,7 +135,7 @@ function LeftOut({ id, paths }: { id: string; paths: string[] }) {
         {paths.length > LEFT_OUT_SHOWN && `\nand ${count(paths.length - LEFT_OUT_SHOWN, "other")}`}
       </pre>
       <div>
-        <DownloadLink id={id} what="left-out">
+        <DownloadLink from={{ id }} what="left-out">
           Download what was left out
         </DownloadLink>
       </div>

@@ -1,9 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
 import type { ChangedFile } from "../../../protocol/task.ts";
 import { client } from "../../api/client.ts";
+import { Badge } from "../../ui/Badge.tsx";
 import { Problem } from "../../ui/Callout.tsx";
 import { LineCounts } from "../../ui/facts.tsx";
+import { downloadPath } from "../DownloadLink.tsx";
+import type { Origin } from "../shown.ts";
 import { Patch } from "./Patch.tsx";
 
 /** Past either of these a file starts closed. */
@@ -18,8 +22,7 @@ const BADGES = {
   renamed: ["Renamed", "accent"],
 } as const;
 
-interface Source {
-  id: string;
+interface Source extends Origin {
   commit: string;
   file: ChangedFile;
 }
@@ -28,9 +31,11 @@ interface Props extends Source {
   /** Undefined until the reader has chosen. */
   open: boolean | undefined;
   onToggle: (open: boolean) => void;
+  /** Stands at the end of the file's heading. */
+  children: ReactNode;
 }
 
-export function FileDiff({ open: chosen, onToggle, ...source }: Props) {
+export function FileDiff({ open: chosen, onToggle, children, ...source }: Props) {
   const { file } = source;
   const large = !file.binary && (file.additions + file.deletions > LARGE.lines || file.patchBytes > LARGE.bytes);
   const open = chosen ?? !large;
@@ -39,31 +44,30 @@ export function FileDiff({ open: chosen, onToggle, ...source }: Props) {
   return (
     <div className="file-slot">
       <article className="card file" aria-label={file.path}>
-        <button type="button" aria-expanded={open} onClick={() => onToggle(!open)}>
-          <ChevronRight className="chevron" />
-          <code>
-            {file.oldPath && <span className="muted">{file.oldPath} → </span>}
-            {file.path}
-          </code>
-          {badge && (
-            <span className="badge" data-tone={badge[1]}>
-              {badge[0]}
-            </span>
-          )}
-          {large && !open && <span className="muted fact">Large diff</span>}
-          {!file.binary && <LineCounts {...file} />}
-        </button>
+        <div className="file-heading">
+          <button type="button" aria-expanded={open} onClick={() => onToggle(!open)}>
+            <ChevronRight className="chevron" />
+            <code>
+              {file.oldPath && <span className="muted">{file.oldPath} → </span>}
+              {file.path}
+            </code>
+            {badge && <Badge tone={badge[1]}>{badge[0]}</Badge>}
+            {large && !open && <span className="muted fact">Large diff</span>}
+            {!file.binary && <LineCounts {...file} />}
+          </button>
+          {children}
+        </div>
         {open && <Contents {...source} />}
       </article>
     </div>
   );
 }
 
-function Contents({ id, commit, file }: Source) {
+function Contents({ id, attempt, commit, file }: Source) {
   const unshown = file.binary ? "Binary file." : file.patchBytes > MOST_BYTES ? "Too large to show." : undefined;
   const { data, error, refetch } = useQuery({
     queryKey: ["patch", id, commit, file.index],
-    queryFn: async () => (await client.download(id, "diff", { file: file.index })).text(),
+    queryFn: async () => (await client.download(id, "diff", { attempt, file: file.index })).text(),
     enabled: !unshown,
     staleTime: Number.POSITIVE_INFINITY,
     gcTime: 60_000,
@@ -73,7 +77,7 @@ function Contents({ id, commit, file }: Source) {
     return (
       <p className="file-note">
         {unshown}{" "}
-        <a href={`/api/v1/tasks/${id}/diff?file=${file.index}`} download={`${file.path}.patch`}>
+        <a href={downloadPath("diff", { id, attempt, file: file.index })} download={`${file.path}.patch`}>
           Download its patch
         </a>
       </p>

@@ -1,86 +1,73 @@
+import "./tests.css";
 import { useQuery } from "@tanstack/react-query";
-import { hasEnded, type Proof, type Task, type Verdict } from "../../../protocol/task.ts";
+import { isAtRest, type Proof, type Task } from "../../../protocol/task.ts";
 import { client } from "../../api/client.ts";
-import { proofOf } from "../../api/tasks.ts";
-import { Callout, Problem, type Tone } from "../../ui/Callout.tsx";
+import { isCheck, proofOf, warningsOf } from "../../api/tasks.ts";
+import { Badge } from "../../ui/Badge.tsx";
+import { Callout, Problem } from "../../ui/Callout.tsx";
 import { VERDICTS } from "../../ui/facts.tsx";
+import { shortCommit } from "../../ui/format.ts";
 import { DownloadLink } from "../DownloadLink.tsx";
+import type { Origin, Shown } from "../shown.ts";
 import { Terminal } from "../Terminal.tsx";
+import { Checks } from "./Checks.tsx";
+import { TestLists } from "./TestLists.tsx";
 
-const MEANINGS: Record<Verdict, string> = {
-  passed: "Drydock ran the tests on the result itself, in a fresh container with no network.",
-  no_worse: "Some tests fail, but each of them also fails without this change.",
-  failed: "The test command fails on the result, in a fresh container with no network.",
-  untested: "Drydock has no test result for this change.",
-};
-
-/** What needs attention comes first. */
-const LISTS = [
-  ["broke", "Broken", "danger"],
-  ["removed", "Removed", "warning"],
-  ["flaky", "Flaky", "warning"],
-  ["stillFailing", "Still failing", "warning"],
-  ["fixed", "Fixed", "success"],
-  ["added", "Added", "success"],
-] as const satisfies [keyof Proof, string, Tone][];
-
-export function TestResult({ task }: { task: Task }) {
-  const { result } = task;
-  const proof = proofOf(task);
-  if (!result?.commit || !proof) {
+export function TestResult({ task, shown }: { task: Task; shown: Shown }) {
+  const proof = proofOf(shown);
+  if (!proof) {
+    const nothing = isCheck(task) ? "The check ended before the tests ran." : "There were no changes to test.";
     return (
       <p className="empty">
-        {hasEnded(task.status)
-          ? "There were no changes to test."
-          : "The verdict appears here once Drydock has run the tests."}
+        {isAtRest(shown.status) ? nothing : "The verdict appears here once Drydock has run the tests."}
       </p>
     );
   }
 
   const { label, tone } = VERDICTS[proof.verdict];
+  const warnings = warningsOf(proof);
   return (
-    <div className="test-result panel-inset stack">
+    <div className="test-result panel-scroll panel-inset stack">
       <Callout tone={tone}>
         <p>
-          <strong>{label}.</strong> {MEANINGS[proof.verdict]}
+          <strong>{label}.</strong> {proof.summary}
         </p>
+        <Scope proof={proof} />
       </Callout>
-      {[...new Set(proof.warnings)].map((warning) => (
-        <Callout key={warning} tone="warning">
-          {warning}
+      {warnings.length > 0 && (
+        <Callout tone="warning">
+          {warnings.map((warning) => (
+            <p key={warning}>{warning}</p>
+          ))}
         </Callout>
-      ))}
-      {LISTS.map(([key, title, tone]) => (
-        <TestList key={key} title={title} tone={tone} tests={proof[key]} />
-      ))}
-      {proof.command && <TestLog id={task.id} commit={result.commit} proof={proof} />}
+      )}
+      <TestLists origin={shown} proof={proof} />
+      <Checks checks={proof.checks} />
+      {(proof.command || proof.checks.length > 0) && <TestLog origin={shown} proof={proof} />}
     </div>
   );
 }
 
-function TestList({ title, tone, tests }: { title: string; tone: Tone; tests: Proof["broke"] }) {
-  if (tests.length === 0) return null;
+/** What the proof is about, and how far it goes. */
+function Scope({ proof: { commit, command, partial, perTest } }: { proof: Proof }) {
+  if (!commit || !command) return null;
   return (
-    <details className="card" open={tests.length <= 10}>
-      <summary className="card-heading">
-        {title}{" "}
-        <span className="badge" data-tone={tone}>
-          {tests.length.toLocaleString("en")}
-        </span>
-      </summary>
-      <ul>
-        {[...new Set(tests.map(({ name }) => name))].map((name) => (
-          <li key={name}>{name}</li>
-        ))}
-      </ul>
-    </details>
+    <p className="cluster muted">
+      <span>
+        Drydock ran the tests on <code title={commit}>{shortCommit(commit)}</code>, in a fresh container with no
+        network.
+      </span>
+      {partial && <Badge title="Only the tests for the changed files ran.">Partial</Badge>}
+      {!perTest && <Badge title="There were no results for single tests.">Exit code only</Badge>}
+    </p>
   );
 }
 
-function TestLog({ id, commit, proof }: { id: string; commit: string; proof: Proof }) {
+function TestLog({ origin, proof }: { origin: Origin; proof: Proof }) {
+  const { id, attempt } = origin;
   const { data, error, refetch } = useQuery({
-    queryKey: ["test-log", id, commit, proof.verdict],
-    queryFn: async () => (await client.download(id, "test-log")).text(),
+    queryKey: ["test-log", id, attempt, proof.commit, proof.verdict],
+    queryFn: async () => (await client.download(id, "test-log", { attempt })).text(),
     gcTime: 0,
   });
   return (
@@ -90,7 +77,7 @@ function TestLog({ id, commit, proof }: { id: string; commit: string; proof: Pro
           <code>{proof.command}</code>
           {proof.exitCode !== null && <span className="muted"> exited with code {proof.exitCode}</span>}
         </p>
-        <DownloadLink id={id} what="test-log">
+        <DownloadLink from={origin} what="test-log">
           Download log
         </DownloadLink>
       </div>

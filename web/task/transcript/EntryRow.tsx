@@ -1,5 +1,6 @@
 import {
   CircleCheck,
+  CirclePause,
   CircleSlash,
   CircleX,
   FlaskConical,
@@ -13,11 +14,14 @@ import {
   TriangleAlert,
 } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
-import type { Status } from "../../../protocol/task.ts";
+import type { Status, Task } from "../../../protocol/task.ts";
+import { isCheck } from "../../api/tasks.ts";
 import type { Tone } from "../../ui/Callout.tsx";
+import { ExternalLink } from "../../ui/ExternalLink.tsx";
 import { LineCounts, VERDICTS } from "../../ui/facts.tsx";
-import { count, duration } from "../../ui/format.ts";
+import { count, duration, shortCommit } from "../../ui/format.ts";
 import { Terminal } from "../Terminal.tsx";
+import { AllowHost } from "./AllowHost.tsx";
 import type { Entry } from "./entries.ts";
 import { Fold, type FoldState } from "./Fold.tsx";
 import { Markdown } from "./Markdown.tsx";
@@ -25,7 +29,14 @@ import { ToolCall } from "./ToolCall.tsx";
 
 const LOGS = { setup: { icon: Package, label: "Set-up log" }, test: { icon: FlaskConical, label: "Test log" } };
 
-export function EntryRow({ entry, isLive, fold }: { entry: Entry; isLive: boolean; fold: FoldState }): ReactElement {
+interface Props {
+  task: Task;
+  entry: Entry;
+  isLive: boolean;
+  fold: FoldState;
+}
+
+export function EntryRow({ task, entry, isLive, fold }: Props): ReactElement {
   switch (entry.type) {
     case "message":
       return <p className="card prompt">{entry.text}</p>;
@@ -35,7 +46,7 @@ export function EntryRow({ entry, isLive, fold }: { entry: Entry; isLive: boolea
       return <ToolCall call={entry} fold={fold} />;
     case "log":
       return (
-        <Fold {...fold} {...LOGS[entry.source]} open={fold.open ?? isLive}>
+        <Fold {...fold} {...LOGS[entry.source]} open={fold.open ?? (isLive || isCheck(task))}>
           <Terminal text={entry.text} fromEnd />
         </Fold>
       );
@@ -49,9 +60,12 @@ export function EntryRow({ entry, isLive, fold }: { entry: Entry; isLive: boolea
       );
     case "refused_host":
       return (
-        <Note icon={ShieldBan} tone="warning">
-          Refused a connection to <code>{entry.host}</code>. {entry.reason}
-        </Note>
+        <>
+          <Note icon={ShieldBan} tone="warning">
+            Refused <code>{entry.host}</code>: {entry.reason}
+          </Note>
+          {entry.allowable && <AllowHost task={task} host={entry.host} />}
+        </>
       );
     case "model_retry":
       return (
@@ -62,18 +76,18 @@ export function EntryRow({ entry, isLive, fold }: { entry: Entry; isLive: boolea
     case "result":
       return (
         <Note icon={GitCommitHorizontal}>
-          Changed {count(entry.diff.files, "file")} in <code>{entry.commit.slice(0, 7)}</code>{" "}
+          Changed {count(entry.diff.files, "file")} in <code>{shortCommit(entry.commit)}</code>{" "}
           <LineCounts {...entry.diff} />
         </Note>
       );
-    case "proof":
+    case "proof": {
+      const { label, tone } = VERDICTS[entry.proof.verdict];
       return (
-        <Note icon={FlaskConical} tone={VERDICTS[entry.proof.verdict].tone}>
-          {VERDICTS[entry.proof.verdict].label}
-          {entry.proof.command && ": "}
-          <code>{entry.proof.command}</code>
+        <Note icon={FlaskConical} tone={tone}>
+          {label}. {entry.proof.summary}
         </Note>
       );
+    }
     case "published":
       return (
         <Note icon={GitBranch}>
@@ -81,9 +95,7 @@ export function EntryRow({ entry, isLive, fold }: { entry: Entry; isLive: boolea
           {entry.pullRequestUrl && (
             <>
               {" for the "}
-              <a href={entry.pullRequestUrl} target="_blank" rel="noreferrer">
-                pull request
-              </a>
+              <ExternalLink href={entry.pullRequestUrl}>pull request</ExternalLink>
             </>
           )}
         </Note>
@@ -94,6 +106,12 @@ export function EntryRow({ entry, isLive, fold }: { entry: Entry; isLive: boolea
 }
 
 function Ending({ status, error }: { status: Status; error: string | null }) {
+  if (status === "waiting")
+    return (
+      <Note icon={CirclePause} tone="warning">
+        Stopped to ask for approval
+      </Note>
+    );
   if (status === "cancelled") return <Note icon={CircleSlash}>Cancelled</Note>;
   return status === "failed" ? (
     <Note icon={CircleX} tone="danger">

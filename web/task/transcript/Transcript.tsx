@@ -2,35 +2,19 @@ import "./transcript.css";
 import { ArrowDown, LoaderCircle } from "lucide-react";
 import { useMemo, useState } from "react";
 import { Virtuoso } from "react-virtuoso";
-import { hasEnded, type Task } from "../../../protocol/task.ts";
+import { isAtRest, type Task } from "../../../protocol/task.ts";
 import { useEvents } from "../../api/events.ts";
 import { Problem } from "../../ui/Callout.tsx";
 import { EntryRow } from "./EntryRow.tsx";
 import { type Entry, toEntries } from "./entries.ts";
 import { useFollow } from "./follow.ts";
 
-export function Transcript({ task }: { task: Task }) {
-  const [attempt, setAttempt] = useState(1);
+export function Transcript({ task, attempt }: { task: Task; attempt: number }) {
   const { events, error, retry, loadEarlier } = useEvents(task);
   const entries = useMemo(() => events && toEntries(events, attempt), [events, attempt]);
 
   return (
     <>
-      {task.attempts > 1 && (
-        <fieldset className="attempts" aria-label="Attempts">
-          {Array.from({ length: task.attempts }, (_, index) => index + 1).map((number) => (
-            <button
-              key={number}
-              type="button"
-              className="button quiet"
-              aria-pressed={number === attempt}
-              onClick={() => setAttempt(number)}
-            >
-              Attempt {number}
-            </button>
-          ))}
-        </fieldset>
-      )}
       {error && (
         <div className="panel-inset">
           <Problem error={error} retry={retry} />
@@ -67,7 +51,8 @@ function Rows({ entries, ...context }: Context & { entries: Entry[] }) {
           <div className="entry" data-type={entry.type}>
             <EntryRow
               entry={entry}
-              isLive={index === entries.length - 1 && !hasEnded(context.task.status)}
+              task={context.task}
+              isLive={index === entries.length - 1 && !isAtRest(context.task.status)}
               fold={{
                 open: chosen[entry.seq],
                 onToggle: (open) => {
@@ -101,7 +86,7 @@ const ENDS = {
   ),
   Footer: ({ context: { task } }: { context: Context }) => (
     <div className="entry">
-      {!hasEnded(task.status) && (
+      {!isAtRest(task.status) && (
         <p className="note" data-tone="accent">
           <LoaderCircle className="spin" />
           <span className="truncate">{task.step ?? (task.status === "queued" ? "Waiting its turn" : "Working")}</span>

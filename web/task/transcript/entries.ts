@@ -1,5 +1,5 @@
 import type { EventBody, TaskEvent } from "../../../protocol/events.ts";
-import { hasEnded } from "../../../protocol/task.ts";
+import { isAtRest } from "../../../protocol/task.ts";
 
 type Body<Type extends EventBody["type"]> = Extract<EventBody, { type: Type }>;
 
@@ -49,8 +49,8 @@ export function toEntries(events: readonly TaskEvent[], attempt: number): Entry[
         break;
       }
       case "status":
-        // The header shows the phase. Only an ending is worth a row.
-        if (!hasEnded(event.status)) break;
+        // The header shows the phase. Only coming to rest is worth a row.
+        if (!isAtRest(event.status)) break;
         for (const call of running.values()) call.outcome = INTERRUPTED;
         entries.push(event);
         break;

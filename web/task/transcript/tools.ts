@@ -1,4 +1,15 @@
-import { FilePen, FilePlus, FileText, type LucideIcon, Search, SquareTerminal, Wrench } from "lucide-react";
+import {
+  FilePen,
+  FilePlus,
+  FileText,
+  type LucideIcon,
+  MessageSquareCode,
+  MessageSquareReply,
+  PackagePlus,
+  Search,
+  SquareTerminal,
+  Wrench,
+} from "lucide-react";
 
 export interface Replacement {
   before: string;
@@ -16,7 +27,7 @@ export interface ToolView {
 
 /** How to show a call. The model wrote its input, so that may have any shape: what does not fit is shown as JSON. */
 export function describeCall(name: string, input: unknown): ToolView {
-  const { command, path, content, old_text, new_text, pattern, glob } = textFields(input);
+  const { command, path, content, old_text, new_text, pattern, glob, body, suggestion } = textFields(input);
 
   if (name === "shell" && command)
     return { icon: SquareTerminal, label: "Run", subject: command, request: `$ ${command}` };
@@ -31,7 +42,19 @@ export function describeCall(name: string, input: unknown): ToolView {
     const scope = [path, glob].filter(Boolean).join(" ");
     return { icon: Search, label: "Search", subject: scope ? `${pattern} in ${scope}` : pattern };
   }
-  return { icon: Wrench, label: name || "Unnamed tool", request: JSON.stringify(input, null, 2) };
+  const { line, thread, packages }: Record<string, unknown> = Object(input);
+  if (name === "line_comment" && path && body) {
+    const request = suggestion ? `${body}\n\nSuggestion:\n${suggestion}` : body;
+    return { icon: MessageSquareCode, label: "Comment on", subject: `${path}:${JSON.stringify(line)}`, request };
+  }
+  if (name === "reply" && body) {
+    return { icon: MessageSquareReply, label: "Reply to", subject: `thread ${JSON.stringify(thread)}`, request: body };
+  }
+  const request = JSON.stringify(input, null, 2);
+  if (name === "request_packages" && Array.isArray(packages) && packages.every((one) => typeof one === "string")) {
+    return { icon: PackagePlus, label: "Ask for", subject: packages.join(", "), request };
+  }
+  return { icon: Wrench, label: name || "Unnamed tool", request };
 }
 
 function textFields(input: unknown): Partial<Record<string, string>> {

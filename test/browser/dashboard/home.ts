@@ -1,16 +1,15 @@
 import { expect, test } from "vitest";
-import { shell } from "../support/model.ts";
-import { button, field, inspect, link, see } from "./browser.ts";
-import { gate, useProject } from "./project.ts";
-
-const { project, watch } = useProject();
+import { gate } from "../../support/gate.ts";
+import { shell } from "../../support/model.ts";
+import { button, field, inspect, link, see } from "../browser.ts";
+import { project, watch } from "./project.ts";
 
 const listed = async () => (await project.drydock.client.call("listTasks", {})).items;
 
 test("several tasks are submitted at once, run side by side and become pull requests", async () => {
   const { browser, drydock, model, repo } = project;
   const prompts = ["Add a licence", "Add a changelog", "Add a code of conduct"];
-  const { turn, release } = gate("Added it.");
+  const { turn, open } = gate("Added it.");
   for (const [index, prompt] of prompts.entries()) model.script(prompt, [shell(`echo text > ${index}.md`), turn]);
 
   const page = await browser.signIn(drydock);
@@ -25,7 +24,7 @@ test("several tasks are submitted at once, run side by side and become pull requ
 
   const rows = prompts.map((name) => page.getByRole("article", { name }));
   for (const row of rows) await see(row, /^Running$/);
-  release();
+  open();
   for (const row of rows) await see(row, "Completed", "Tests passed", "+1");
 
   const tasks = await listed();
@@ -47,6 +46,7 @@ test("a refusal names its cause and keeps every prompt, as does a reload", async
   await field(page, "Task 1").fill("A long thought,\nover two lines");
   await button(page, "Add a task").click();
   await field(page, "Task 2").fill("And another");
+  await field(page, "Attempts").selectOption("2");
   await button(page, "Start 2 tasks").click();
   await see(page.getByRole("alert"), "acme/missing was not found");
   await inspect(page, "refusal");
@@ -56,9 +56,11 @@ test("a refusal names its cause and keeps every prompt, as does a reload", async
   expect(await field(page, "Task 2").inputValue()).toBe("And another");
 });
 
-test("a prompt whose answer was lost makes one task when it is sent again", async () => {
+test("picking a repository warms it, and a prompt whose answer was lost makes one task when it is sent again", async () => {
   const page = await project.browser.signIn(project.drydock);
+  const warming = page.waitForRequest("**/api/v1/warm");
   await field(page, "Repository").fill(project.repo.fullName);
+  expect((await warming).postDataJSON()).toEqual({ repo: project.repo.fullName });
   await field(page, "Task 1").fill("Only once");
   await page.route("**/api/v1/tasks", async (route) => {
     if (route.request().method() !== "POST") return route.continue();
@@ -88,7 +90,7 @@ test("a failed task says why, and can be edited as a new one", async () => {
 test("settings that come from the environment are shown, and cannot be changed", async () => {
   const page = await project.browser.signIn(project.drydock, "/settings");
   await see(page, "compatible/scripted", "DRYDOCK_GITHUB_TOKEN");
-  expect(await page.getByRole("form").count()).toBe(0);
+  expect(await button(page, "Test and save").count()).toBe(0);
 
   await page.goto(`${project.drydock.url}/tasks/0123456789abcdef`);
   await see(page, "There is no task");

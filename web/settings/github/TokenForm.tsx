@@ -1,11 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { GitHubConnection } from "../../protocol/connections.ts";
-import { client, connectionsQuery, queries } from "../api/client.ts";
-import { Callout, Problem } from "../ui/Callout.tsx";
-import { Field } from "../ui/Field.tsx";
+import { GitHubConnection } from "../../../protocol/connections.ts";
+import { client, connectionsQuery, queries } from "../../api/client.ts";
+import { Callout, Problem } from "../../ui/Callout.tsx";
+import { Field } from "../../ui/Field.tsx";
+import { Form } from "../../ui/Form.tsx";
 
-export function GitHubForm() {
+export function TokenForm() {
   const [token, setToken] = useState("");
   const save = useMutation({
     mutationFn: async () => {
@@ -16,14 +17,7 @@ export function GitHubForm() {
   });
 
   return (
-    <form
-      className="stack"
-      aria-label="GitHub"
-      onSubmit={(event) => {
-        event.preventDefault();
-        save.mutate();
-      }}
-    >
+    <Form label="Token" onSubmit={() => save.mutate()}>
       <Field
         label="Access token"
         type="password"
@@ -35,10 +29,10 @@ export function GitHubForm() {
       <Problem error={save.error} />
       {save.isSuccess && <Callout tone="success">GitHub accepted the token, and it is saved.</Callout>}
       <div>
-        <button type="submit" className="button primary" disabled={save.isPending}>
+        <button type="submit" className="button" disabled={save.isPending}>
           {save.isPending ? "Trying the token…" : "Test and save"}
         </button>
       </div>
-    </form>
+    </Form>
   );
 }

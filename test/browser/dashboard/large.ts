@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import type { TaskEvent } from "../../protocol/events.ts";
-import { shell } from "../support/model.ts";
-import { button, link, see } from "./browser.ts";
-import { useProject } from "./project.ts";
+import type { TaskEvent } from "../../../protocol/events.ts";
+import { shell } from "../../support/model.ts";
+import { button, link, phaseOf, see } from "../browser.ts";
+import { project, watch } from "./project.ts";
 
-const { project, watch } = useProject();
+const SLOW_TESTS = { ".drydock.yml": "test: test ! -e made || sleep 600\n" };
 
 test("a very long transcript is held in part, drawn in part, and never fetched twice", async () => {
   const { browser, drydock, repo } = project;
@@ -49,19 +49,18 @@ test("a very long transcript is held in part, drawn in part, and never fetched t
   await see(transcript, "Step 500510.");
 });
 
-test("of ten thousand changed files and a 5 MB lock file, only what is in view is loaded", async () => {
-  const generate = "seq 750000 > a.lock; mkdir made; for n in $(seq -w 10000); do echo $n > made/$n; done";
+test("of a thousand changed files and a 5 MB lock file, only what is in view is loaded, while the tests run", async () => {
+  const generate = "printf '%05000000d' 0 > a.lock; mkdir made; for n in $(seq -w 1000); do echo $n > made/$n; done";
   project.model.script("Generate", [shell(generate)]);
-  const { page, phase } = await watch("Generate");
+  const { id, page } = await watch("Generate", { repo: project.github.createRepo("acme/slow", SLOW_TESTS) });
   let patches = 0;
   page.on("request", (request) => {
     if (request.url().includes("/diff")) patches++;
   });
-  await see(phase, "Completed");
 
   await link(page, /Changes/).click();
-  await see(page, "10,001 files changed");
-  await see(page.getByRole("article", { name: "made/00001" }).getByRole("table"), "00001");
+  await see(page, "1,001 files changed");
+  await see(page.getByRole("article", { name: "made/0001" }).getByRole("table"), "0001");
   await button(page, /a\.lock/).click();
   await see(page, "Too large to show.");
   expect(patches).toBeLessThan(50);
@@ -72,7 +71,9 @@ test("of ten thousand changed files and a 5 MB lock file, only what is in view i
       await page.getByRole("region", { name: "Changes" }).press("End");
       return page.getByRole("article").last().getAttribute("aria-label");
     })
-    .toMatch(/made\/00[1-9]/);
+    .toMatch(/made\/0[1-9]/);
+  await see(phaseOf(page), "Verifying");
+  await project.drydock.cancel(id);
 });
 
 test("older tasks load as the list is scrolled", async () => {

@@ -1,13 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
-import { shell, textOf, tool } from "../support/model.ts";
-import { button, field, inspect, link, see } from "./browser.ts";
-import { gate, useProject } from "./project.ts";
+import { gate } from "../../support/gate.ts";
+import { shell, tool } from "../../support/model.ts";
+import { button, field, headerOf, inspect, link, see } from "../browser.ts";
+import { project, watch } from "./project.ts";
 
-const { project, watch } = useProject();
-
-test("a task is watched as it works, then its diff and its tests are read", async () => {
-  const { turn, release } = gate("## Summary\n\n- `greet` now uses a **template**\n- [x] the notes moved");
+test("a task is watched and steered as it works, then its diff and its tests are read", async () => {
+  const { turn, open } = gate(shell("true"));
+  project.model.script("Be brief", ["## Summary\n\n- `greet` now uses a **template**\n- [x] the notes moved"]);
   project.model.script("Modernise the greeting", [
     ["First, the tests as they are.", shell("sh check.sh")],
     tool("edit", { path: "greet.js", old_text: '"Hello, " + name', new_text: `\`Hello, \${name}!\`` }),
@@ -20,15 +20,17 @@ test("a task is watched as it works, then its diff and its tests are read", asyn
 
   await button(page, /Run mv notes/).waitFor();
   await see(transcript.getByRole("insertion"), "`Hello, ");
-  await button(page, "Set-up log").click();
-  await see(transcript, "installing the tools");
+  await see(transcript, "snapshot");
   await button(page, /Run sh check/).click();
   await see(transcript.locator("[data-fg=green]"), "ok");
   await button(page, /read Failed/).click();
   await see(transcript, '"file": 7');
   await inspect(page, "running");
 
-  release();
+  await field(page, "Message").fill("Be brief");
+  await button(page, "Send").click();
+  await see(transcript, "Be brief");
+  open();
   await see(phase, "Completed");
   await transcript.getByRole("heading", { name: "Summary" }).waitFor();
   const { result } = await project.drydock.task(id);
@@ -49,7 +51,7 @@ test("a task is watched as it works, then its diff and its tests are read", asyn
   expect(await readFile(await download.path())).toEqual(await project.drydock.diff(id));
 
   await link(page, "Tests").click();
-  await see(page, "Drydock ran the tests", "exited with code 0", "the greeting is polite");
+  await see(page, "Drydock ran the tests", "Exit code only", "exited with code 0", "the greeting is polite");
   await inspect(page, "tests");
 });
 
@@ -65,22 +67,8 @@ test("failing tests are shown as such, and a follow-up mends them", async () => 
   await page.reload();
   await button(page, "Follow up").click();
   await see(page, "Mended.");
-  await see(page.locator("main > header"), "Tests passed");
+  await see(headerOf(page), "Tests passed");
   expect(await field(page, "Message").inputValue()).toBe("");
-});
-
-test("a running task is steered", async () => {
-  const { turn, release } = gate(shell("true"));
-  project.model.script("Think it over", [["Thinking.", shell("true")], turn]);
-  project.model.script("Be brief", ["Brief."]);
-  const { page } = await watch("Think it over");
-  await see(page, "Thinking.");
-  await field(page, "Message").fill("Be brief");
-  await button(page, "Send").click();
-  await see(page.getByRole("region", { name: "Transcript" }), "Be brief");
-  release();
-  await see(page, /^Brief\.$/);
-  expect(project.model.requests.at(-1)?.messages.map(textOf).join()).toContain("Think it over");
 });
 
 test("with eight tabs open a task is cancelled, then retried", async () => {
@@ -100,20 +88,6 @@ test("with eight tabs open a task is cancelled, then retried", async () => {
   await button(page, "Retry").click();
   await see(page, "Quicker this time.");
   await see(phase, "Completed");
-});
-
-test("each attempt has a transcript of its own", async () => {
-  const answers = ["Tabs, of course.", "Spaces, of course."];
-  project.model.script("Tabs or spaces?", [() => answers.pop() ?? ""]);
-  const { page, phase } = await watch("Tabs or spaces?", { attempts: 2 });
-  await see(phase, "Completed");
-
-  const answer = page.getByText("of course");
-  const first = await answer.innerText();
-  await button(page, "Attempt 2").click();
-  await see(page, first.startsWith("Tabs") ? "Spaces, of course." : "Tabs, of course.");
-  expect(await answer.count()).toBe(1);
-  await inspect(page, "attempts");
 });
 
 test("markup from a prompt, the model, a command or a file stays text", async () => {

@@ -1,0 +1,5 @@
+import type { ComponentProps } from "react";
+
+export function ExternalLink(props: ComponentProps<"a">) {
+  return <a target="_blank" rel="noreferrer" {...props} />;
+}
