@@ -11,7 +11,7 @@ import { startEngine } from "../infra/engine.ts";
 import { startPostgres } from "../infra/postgres.ts";
 import { say, step } from "../infra/progress.ts";
 import { ensureSandboxImage } from "../infra/sandbox-image.ts";
-import { ensureProgram, GIT } from "../infra/system-packages.ts";
+import { ensureProgram, GIT, GIT_LFS } from "../infra/system-packages.ts";
 import { createApp } from "../orchestrator/app.ts";
 import { startWorker } from "../worker/worker.ts";
 
@@ -50,6 +50,8 @@ async function start(config: Config, signal: AbortSignal, onStop: (cleanup: Clea
   const lock = await lockDataFolder(dataDir);
   onStop(() => lock.release());
   await ensureProgram("git", GIT);
+  // Most repositories do without it, and a task that needs it says so.
+  await ensureProgram("git-lfs", GIT_LFS).catch((error: unknown) => say(messageOf(error)));
 
   let { databaseUrl } = config;
   if (!databaseUrl) {

@@ -15,6 +15,7 @@ export interface Software {
 }
 
 export const GIT: Software = { name: "git", apt: ["git"], brew: ["git"] };
+export const GIT_LFS: Software = { name: "Git LFS", apt: ["git-lfs"], brew: ["git-lfs"] };
 
 /** Installs the software unless the program is there already. */
 export async function ensureProgram(program: string, software: Software): Promise<void> {

@@ -19,7 +19,15 @@ const Remarks = z.array(z.string().max(1000)).max(100);
 
 export const ScriptEnd = z.object({ exitCode: z.int().min(0).max(255) });
 
-export const Capture = z.object({ tree: ObjectId, leftOut: Remarks, warnings: Remarks });
+const LfsId = z.string().regex(/^[0-9a-f]{64}$/);
+
+export const Capture = z.object({
+  tree: ObjectId,
+  leftOut: Remarks,
+  warnings: Remarks,
+  /** The contents of the LFS files that changed. */
+  lfs: z.array(LfsId),
+});
 export type Capture = z.infer<typeof Capture>;
 
 export const MAX_INPUTS_LENGTH = 32 << 10;
@@ -51,20 +59,33 @@ export interface Tag {
   id: string;
 }
 
+/** What a commit only points to. Paths are bytes, held as Latin-1. */
+export interface Linked {
+  /** Those that could be fetched, each before the ones inside it. */
+  submodules: { path: string; commit: string }[];
+  /** `id` is the pointer's blob, and `oid` what it points to. */
+  lfs: { path: string; id: string; oid: string }[];
+}
+
+/** The submodules' commits and LFS objects that a sandbox has, and need not be sent. */
+export const Holdings = z.array(z.union([ObjectId, LfsId]));
+
 export interface Clone {
   commit: string;
   branch: string;
   tags: Tag[];
   /** Where the history stops, if the repository is a shallow clone. */
   shallow: string[];
+  /** Null where the commit has no submodule and no rule for LFS. */
+  linked: Linked | null;
 }
 
 /** `branch` and `tags` are given where they may differ from the snapshot's. */
-export type Checkout = Pick<Clone, "commit"> & Partial<Pick<Clone, "branch" | "tags">>;
+export type Checkout = Pick<Clone, "commit"> & Partial<Pick<Clone, "branch" | "tags" | "linked">>;
 
 /** The calls that send one JSON value, and get back lines of output and then one value. */
 export interface Calls {
-  clone(request: Clone): { warnings: string[] };
+  clone(request: Clone): null;
   run(script: Script): z.infer<typeof ScriptEnd>;
   /** Runs one of the kit's scripts. */
   runAsRoot(argv: string[]): z.infer<typeof ScriptEnd>;
@@ -74,7 +95,8 @@ export interface Calls {
   endSetup(request: { needles: string[] }): z.infer<typeof SetupEnd>;
   /** Makes the container ready to be a snapshot: stops its processes and records what they changed. */
   seal(request: null): null;
-  checkout(request: Checkout): null;
+  /** Where it needs `linked` and was given none, it does nothing and answers with what it holds. */
+  checkout(request: Checkout): z.infer<typeof Holdings> | null;
   /** From here on, changes are the agent's. Needed only if commands ran since the checkout. */
   baseline(request: null): null;
   capture(request: { stopProcesses: boolean }): Capture;
@@ -86,7 +108,7 @@ export interface Calls {
 }
 
 /** The streams that carry plain bytes, or the agent's conversation. */
-export type StreamName = "objects" | "result" | "left-out" | "stdout" | "tunnel" | "agent";
+export type StreamName = "objects" | "lfs" | "result" | "left-out" | "stdout" | "tunnel" | "agent";
 
 export const CallMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("output"), text: z.string() }),

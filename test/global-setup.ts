@@ -7,7 +7,7 @@ import { startEngine } from "../infra/engine.ts";
 import { startPostgres } from "../infra/postgres.ts";
 import { isLinux, isRoot } from "../infra/processes.ts";
 import { ensureSandboxImage } from "../infra/sandbox-image.ts";
-import { ensureProgram, GIT } from "../infra/system-packages.ts";
+import { ensureProgram, GIT, GIT_LFS } from "../infra/system-packages.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -34,6 +34,7 @@ export default async function setup({ provide }: TestProject): Promise<() => Pro
 
   try {
     await ensureProgram("git", GIT);
+    await ensureProgram("git-lfs", GIT_LFS);
     await ensureProgram("redis-server", { name: "Redis", apt: ["redis-server"], brew: ["redis"] });
     if (isLinux) await ensureProgram("chromium", { name: "Chromium", apt: ["chromium"] });
 

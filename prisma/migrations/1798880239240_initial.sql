@@ -28,7 +28,7 @@ CREATE TYPE "Mode" AS ENUM ('code', 'review', 'triage', 'restate', 'check');
 CREATE TYPE "Change" AS ENUM ('added', 'modified', 'deleted', 'renamed');
 
 -- CreateEnum
-CREATE TYPE "Artifact" AS ENUM ('bundle', 'patch', 'leftOut', 'testLog');
+CREATE TYPE "Artifact" AS ENUM ('bundle', 'patch', 'leftOut', 'lfs', 'testLog');
 
 -- CreateEnum
 CREATE TYPE "JobKind" AS ENUM ('attempt', 'publish');
@@ -104,7 +104,7 @@ CREATE TABLE "Task" (
     "title" TEXT NOT NULL,
     "base" TEXT,
     "attempts" INTEGER NOT NULL,
-    "models" TEXT[],
+    "models" TEXT[] DEFAULT ARRAY[]::TEXT[],
     "model" TEXT,
     "bare" BOOLEAN NOT NULL DEFAULT false,
     "previousId" TEXT,
@@ -143,7 +143,7 @@ CREATE TABLE "Message" (
     "requestKey" TEXT,
     "subject" TEXT,
     "coAuthor" TEXT,
-    "lineThreads" TEXT[],
+    "lineThreads" TEXT[] DEFAULT ARRAY[]::TEXT[],
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Message_pkey" PRIMARY KEY ("id")
@@ -210,11 +210,11 @@ CREATE TABLE "Run" (
     "taskId" TEXT NOT NULL,
     "mode" "Mode" NOT NULL DEFAULT 'code',
     "parentId" TEXT,
-    "leaveOut" TEXT[],
+    "leaveOut" TEXT[] DEFAULT ARRAY[]::TEXT[],
     "replaces" TEXT,
     "installs" BOOLEAN NOT NULL DEFAULT false,
     "mergeTarget" BOOLEAN NOT NULL DEFAULT false,
-    "mergeResultIds" TEXT[],
+    "mergeResultIds" TEXT[] DEFAULT ARRAY[]::TEXT[],
     "targetBranch" TEXT,
     "trustedCommit" TEXT,
     "baseCommit" TEXT,
@@ -262,8 +262,10 @@ CREATE TABLE "Result" (
     "installedJson" TEXT NOT NULL,
     "remarksJson" TEXT NOT NULL,
     "proofJson" TEXT,
-    "warnings" TEXT[],
-    "leftOut" TEXT[],
+    "warnings" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "leftOut" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "lfsIds" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "lfsSizes" INTEGER[] DEFAULT ARRAY[]::INTEGER[],
     "fileCount" INTEGER NOT NULL,
     "additions" INTEGER NOT NULL,
     "deletions" INTEGER NOT NULL,

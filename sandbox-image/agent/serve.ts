@@ -10,6 +10,7 @@ import { beginSetup, configure, endSetup, runAsRoot } from "./setup/setup.ts";
 import { acceptConnection, listen } from "./tunnel.ts";
 import { capture, leftOutPatch, resultPack } from "./workspace/capture.ts";
 import { baseline, checkout, clone, receiveObjects, seal } from "./workspace/checkout.ts";
+import { receiveLfsObject } from "./workspace/lfs.ts";
 
 interface CallContext {
   signal: AbortSignal;
@@ -45,6 +46,7 @@ const calls: Handlers = {
 
 const streams: Record<StreamName, (stream: ServerHttp2Stream, signal: AbortSignal) => Promise<void>> = {
   objects: (stream) => answer(stream, () => receiveObjects(stream)),
+  lfs: (stream) => answer(stream, () => receiveLfsObject(stream)),
   result: (stream) => download(stream, resultPack()),
   "left-out": (stream) => download(stream, leftOutPatch()),
   stdout: async (stream) => download(stream, streamProgram((await requestOf(stream)) as string[])),

@@ -1,11 +1,13 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { KIT } from "../../protocol/channel.ts";
+import { KIT, type Linked } from "../../protocol/channel.ts";
 
 const PATH = `${KIT}/state.json`;
 
 interface State {
   /** The commit that is checked out. */
   commit: string;
+  /** Missing where the commit uses neither submodules nor LFS. `tree` is the commit's, with the submodules' files. */
+  linked?: { tree: string; submodules: Linked["submodules"]; pointers: string[]; stubs: string[] };
   /** The working files as they were when the sandbox was ready: that commit, with what set-up did to it. */
   readyTree: string;
   /** What the settings and set-up's exports add to the environment. */

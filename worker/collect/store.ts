@@ -51,6 +51,8 @@ export async function storeResult(
         proofJson: tested?.proofJson,
         warnings: work.warnings.map(storable),
         leftOut: work.leftOut.map(storable),
+        lfsIds: work.lfs.map(({ oid }) => oid),
+        lfsSizes: work.lfs.map(({ content }) => content.length),
         fileCount: diff.files.length,
         additions: diff.files.reduce((sum, file) => sum + file.additions, 0),
         deletions: diff.files.reduce((sum, file) => sum + file.deletions, 0),
@@ -63,6 +65,7 @@ export async function storeResult(
     if (diff.files.length) await tx.changedFile.createMany({ data: diff.files.map((file) => ({ ...file, resultId })) });
     if (testLog.length) await tx.chunk.createMany({ data: testLog.map((chunk) => ({ ...chunk, resultId })) });
     await writeArtifact(tx, resultId, "bundle", work.bundle);
+    await writeArtifact(tx, resultId, "lfs", Buffer.concat(work.lfs.map(({ content }) => content)));
     await writeArtifact(tx, resultId, "patch", diff.patch);
     await writeArtifact(tx, resultId, "leftOut", work.leftOutPatch);
 

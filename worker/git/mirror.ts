@@ -7,11 +7,14 @@ import pLimit from "p-limit";
 import type { Tag } from "../../protocol/channel.ts";
 import { type GitOptions, git, gitBytes, gitOrNothing, identityEnv, streamGit } from "./git.ts";
 
-const MAX_READ_BYTES = 128 << 20;
+export const MAX_READ_BYTES = 128 << 20;
+
+export const SUBMODULE_MODE = "160000";
 
 export interface PathChange {
   path: string;
   comesOrGoes: boolean;
+  isSubmodule: boolean;
 }
 
 /** A bare copy of one repository that only the worker writes. It is a cache: all of it can be fetched or restored. */
@@ -78,24 +81,37 @@ export class Mirror {
     });
   }
 
+  /** One commit and its files, without its history. */
+  packAlone(commit: string): AsyncGenerator<Buffer> {
+    return streamGit(this.path, ["pack-objects", "--revs", "--stdout", "--quiet"], {
+      input: `--shallow ${commit}\n${commit}\n`,
+    });
+  }
+
   async listFiles(commit: string): Promise<{ path: string; id: string }[]> {
     const listing = await this.git(["ls-tree", "-r", "-z", commit], { maxBytes: MAX_READ_BYTES });
     return Array.from(listing.matchAll(/\d+ \w+ (\w+)\t([^\0]*)\0/g), ([, id = "", path = ""]) => ({ path, id }));
   }
 
   /** Reads those of the files that exist, and follows symbolic links that stay inside the commit. */
-  async readFiles(commit: string, wanted: string[]): Promise<Map<string, Buffer>> {
+  readFiles(commit: string, wanted: string[]): Promise<Map<string, Buffer>> {
+    return this.readBlobs(
+      wanted.filter((path) => !/[\r\n]/.test(path)),
+      `${commit}:`,
+    );
+  }
+
+  async readBlobs(names: string[], prefix = ""): Promise<Map<string, Buffer>> {
     const files = new Map<string, Buffer>();
-    const paths = wanted.filter((path) => !/[\r\n]/.test(path));
-    if (!paths.length) return files;
-    const input = paths.map((path) => `${commit}:${path}\n`).join("");
+    if (!names.length) return files;
+    const input = names.map((name) => `${prefix}${name}\n`).join("");
     let rest = await this.bytes(["cat-file", "--batch", "--follow-symlinks"], { input, maxBytes: MAX_READ_BYTES });
-    for (const path of paths) {
+    for (const name of names) {
       const start = rest.indexOf("\n") + 1;
       const [, type, size] = /(\w+) (\d+)\n$/.exec(rest.toString("latin1", 0, start)) ?? [];
       const content = rest.subarray(start, start + Number(size ?? 0));
       rest = rest.subarray(size ? start + content.length + 1 : start);
-      if (type === "blob") files.set(path, content);
+      if (type === "blob") files.set(name, content);
     }
     return files;
   }
@@ -104,12 +120,16 @@ export class Mirror {
   async changes(from: string, to: string): Promise<PathChange[]> {
     const known = from === to ? [] : this.knownChanges.get(from + to);
     if (known) return known;
-    const args = ["diff-tree", "-r", "-z", "--no-renames", "--name-status", from, to];
+    const args = ["diff-tree", "-r", "-z", "--no-renames", from, to];
     const listing = (await this.bytes(args, { maxBytes: MAX_READ_BYTES })).toString("latin1");
-    const changes = Array.from(listing.matchAll(/(\w)\0([^\0]*)\0/g), ([, status, path = ""]) => ({
-      path,
-      comesOrGoes: status === "A" || status === "D",
-    }));
+    const changes = Array.from(
+      listing.matchAll(/:(\d+) (\d+) \w+ \w+ (\w)\0([^\0]*)\0/g),
+      ([, was, is, status, path = ""]) => ({
+        path,
+        comesOrGoes: status === "A" || status === "D",
+        isSubmodule: was === SUBMODULE_MODE || is === SUBMODULE_MODE,
+      }),
+    );
     this.knownChanges.set(from + to, changes);
     return changes;
   }

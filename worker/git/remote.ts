@@ -1,6 +1,10 @@
+import { pathToFileURL } from "node:url";
 import { Failure } from "../../core/failure.ts";
 import { GitError, HOST_ENV } from "./git.ts";
+import { LFS_FOLDER } from "./lfs.ts";
 import type { Mirror } from "./mirror.ts";
+import { type PublicPolicy, publicOnly } from "./public-only.ts";
+import { isLocal } from "./submodule-urls.ts";
 
 export interface RemoteRefs {
   defaultBranch: string | undefined;
@@ -8,7 +12,11 @@ export interface RemoteRefs {
   commits: Map<string, string>;
 }
 
+type Action = "read" | "push to";
+
 const ALL_BRANCHES_AND_TAGS = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
+/** Git's own number for it. */
+const WHOLE_HISTORY = 2 ** 31 - 1;
 
 const NOT_FOUND = /not found|does not appear to be a git repository|does not exist|not exported/i;
 const DENIED =
@@ -21,6 +29,8 @@ export class Remote {
     private readonly name: string,
     private readonly url: string,
     private readonly token: (purpose: "fetch" | "publish") => Promise<string | undefined>,
+    /** Given for a host that no admin named. */
+    private readonly stranger?: PublicPolicy,
   ) {}
 
   async list(refs: string[], signal: AbortSignal): Promise<RemoteRefs> {
@@ -32,7 +42,7 @@ export class Remote {
   }
 
   /** Fetches, unless the mirror already holds all of `commits`. */
-  async fetch(commits: string[], signal: AbortSignal, refspecs = ALL_BRANCHES_AND_TAGS): Promise<void> {
+  async fetch(commits: string[], signal: AbortSignal, refspecs = ALL_BRANCHES_AND_TAGS, depth?: number): Promise<void> {
     const holdsAll = async (): Promise<boolean> =>
       (await Promise.all([...new Set(commits)].map((commit) => this.mirror.resolve(commit)))).every(Boolean);
     if (await holdsAll()) return;
@@ -45,7 +55,7 @@ export class Remote {
         "fetch",
         "--quiet",
         "--prune",
-        "--update-shallow",
+        depth ? `--depth=${depth}` : "--update-shallow",
         "--no-recurse-submodules",
       ];
       await this.run("read", [...fetch, "--", this.url, ...refspecs], signal);
@@ -62,10 +72,29 @@ export class Remote {
     );
   }
 
+  /** Gets one commit without its history, or with all of it from a server that gives out only branches and tags. */
+  async fetchAlone(commit: string, signal: AbortSignal): Promise<void> {
+    await this.fetch([commit], signal, [`${commit}:refs/drydock/pinned/${commit}`], 1).catch((error: Error) => {
+      if (!/unadvertised object|not our ref/.test(error.message)) throw error;
+      return this.fetch([commit], signal, ALL_BRANCHES_AND_TAGS, WHOLE_HISTORY);
+    });
+    if (!(await this.mirror.resolve(commit)))
+      throw new Failure("commit_not_found", `${this.name} has no commit ${commit}. Push it there.`);
+  }
+
+  fetchLfs(commit: string, signal: AbortSignal): Promise<void> {
+    return this.mirror.exclusively(() =>
+      this.lfs("read", ["fetch", "--include=", "--exclude=", "origin", commit], signal),
+    );
+  }
+
+  async pushLfs(oids: string[], signal: AbortSignal): Promise<void> {
+    if (oids.length) await this.lfs("push to", ["push", "--object-id", "origin", ...oids], signal);
+  }
+
   /** Sets `branch` to `commit` if it is still at `expected`, and says whether it was. */
   async push(commit: string, branch: string, expected: string | undefined, signal: AbortSignal): Promise<boolean> {
     const ref = `refs/heads/${branch}`;
-    const isLocal = /^(\/|file:)/.test(this.url);
     const args = [
       "push",
       "--no-verify",
@@ -75,7 +104,7 @@ export class Remote {
       `--force-with-lease=${ref}:${expected ?? ""}`,
     ];
     // A local repository may be set to update its working tree on a push.
-    if (isLocal) args.push("--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack");
+    if (isLocal(this.url)) args.push("--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack");
     try {
       await this.run("push to", [...args, "--", this.url, `${commit}:${ref}`], signal);
       return true;
@@ -85,14 +114,27 @@ export class Remote {
     }
   }
 
-  private async run(action: "read" | "push to", args: string[], signal: AbortSignal): Promise<string> {
-    const env = {
-      ...HOST_ENV,
-      ...this.credentials(await this.token(action === "read" ? "fetch" : "publish")),
-      GIT_ALLOW_PROTOCOL: "file:git:http:https:ssh",
-    };
+  private async lfs(action: Action, args: string[], signal: AbortSignal): Promise<void> {
+    // In a bare repository git-lfs obeys the `.lfsconfig` of HEAD, so HEAD must lead nowhere.
+    await this.mirror.git(["-c", "core.filesRefLockTimeout=10000", "symbolic-ref", "HEAD", "refs/drydock/none"]);
+    const url = this.url.startsWith("/") ? pathToFileURL(this.url).href : this.url;
+    // A server may refuse the content type that git-lfs guesses, and git-lfs then ends as if it had uploaded.
+    const settings = [
+      `remote.origin.url=${url}`,
+      `lfs.storage=${LFS_FOLDER}`,
+      "lfs.contenttype=false",
+      "lfs.locksverify=false",
+    ];
+    await this.run(action, [...settings.flatMap((setting) => ["-c", setting]), "lfs", ...args], signal);
+  }
+
+  private async run(action: Action, args: string[], signal: AbortSignal): Promise<string> {
+    const git = (env: NodeJS.ProcessEnv): Promise<string> =>
+      this.mirror.git(["--git-dir=.", "-c", "core.hooksPath=/dev/null", ...args], { env, signal });
     try {
-      return await this.mirror.git(["--git-dir=.", "-c", "core.hooksPath=/dev/null", ...args], { env, signal });
+      if (this.stranger) return await publicOnly(this.stranger, git);
+      const credentials = this.credentials(await this.token(action === "read" ? "fetch" : "publish"));
+      return await git({ ...HOST_ENV, ...credentials, GIT_ALLOW_PROTOCOL: "file:git:http:https:ssh" });
     } catch (error) {
       throw error instanceof GitError ? this.explain(action, error.message) : error;
     }

@@ -1,19 +1,28 @@
 import { existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import type { Core } from "../../core/core.ts";
 import type { Row } from "../../core/database/client.ts";
 import type { Purpose } from "../../core/github/access.ts";
 import { packagePath } from "../../core/package.ts";
+import { sha256 } from "../../core/secrets.ts";
 import { readArtifact } from "../../core/tasks/artifacts.ts";
 import { git, identityEnv } from "./git.ts";
+import { hasResultObject, keepResultObject } from "./lfs.ts";
+import type { Source } from "./links.ts";
 import { Mirror } from "./mirror.ts";
 import { Remote } from "./remote.ts";
+import { locate, type Place } from "./submodule-urls.ts";
 
 export interface Repository {
   id: string;
   mirror: Mirror;
   remote: Remote;
+  place: Place;
+  /** Where a URL in the `.gitmodules` of `parent` leads. */
+  locate(url: string, parent: Place): Place;
+  submodule(place: Place): Promise<Source>;
 }
 
 /** The worker's mirrors, one for each repository. */
@@ -24,24 +33,51 @@ export class Repositories {
 
   async open({ id, name, kind, cloneUrl }: Row.Repository): Promise<Repository> {
     const { config, github } = this.core;
-    const mirror = this.mirrors.get(id) ?? new Mirror(join(config.dataDir, "mirrors", `${id}.git`));
-    this.mirrors.set(id, mirror);
-    await mirror.ensure();
+    const mirror = await this.mirrorAt(join(config.dataDir, "mirrors", `${id}.git`));
     const url = kind === "demo" ? await mirror.exclusively(() => demoRepository(config.dataDir)) : cloneUrl;
-    const token = async (purpose: Purpose): Promise<string | undefined> =>
-      kind === "github" ? github.token(name, purpose) : undefined;
-    return { id, mirror, remote: new Remote(mirror, name, url, token) };
+    const place: Place = { url, name, access: kind === "github" ? "github" : "own" };
+    return {
+      id,
+      mirror,
+      place,
+      remote: this.remoteAt(place, mirror),
+      locate: (written, parent) => locate(written, parent, place, github.webUrl),
+      submodule: async (inner) => {
+        // Not shared between repositories, since one may read what another may not.
+        const key = sha256(`${inner.access} ${inner.url}`);
+        const own = await this.mirrorAt(join(mirror.path, "submodules", `${key}.git`));
+        return { mirror: own, remote: this.remoteAt(inner, own) };
+      },
+    };
   }
 
   /** Brings a stored result back into a mirror that lacks it: a new one, or another worker's. */
-  async restore(
-    { mirror, remote }: Repository,
-    { id, baseCommit, commit }: Row.Result,
-    signal: AbortSignal,
-  ): Promise<void> {
+  async restore({ mirror, remote }: Repository, result: Row.Result, signal: AbortSignal): Promise<void> {
+    const { id, baseCommit, commit, lfsIds, lfsSizes } = result;
+    let offset = 0;
+    for (const [index, oid] of lfsIds.entries()) {
+      const length = lfsSizes[index] ?? 0;
+      if (!hasResultObject(mirror, oid))
+        await keepResultObject(mirror, oid, await buffer(readArtifact(this.core.db, id, "lfs", { offset, length })));
+      offset += length;
+    }
     if (!commit || (await mirror.resolve(commit))) return;
     await remote.fetch([baseCommit], signal);
     await mirror.unbundle(commit, readArtifact(this.core.db, id, "bundle"));
+  }
+
+  private async mirrorAt(path: string): Promise<Mirror> {
+    const mirror = this.mirrors.get(path) ?? new Mirror(path);
+    this.mirrors.set(path, mirror);
+    await mirror.ensure();
+    return mirror;
+  }
+
+  private remoteAt({ url, access, name = url }: Place, mirror: Mirror): Remote {
+    const { config, github } = this.core;
+    const token = async (purpose: Purpose): Promise<string | undefined> =>
+      access === "github" ? github.token(name, purpose) : undefined;
+    return new Remote(mirror, name, url, token, access === "public" ? config : undefined);
   }
 }
 

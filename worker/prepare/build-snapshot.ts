@@ -2,10 +2,12 @@ import type { Config } from "../../core/config.ts";
 import { Failure } from "../../core/failure.ts";
 import type { EventBody } from "../../protocol/events.ts";
 import { openTunnel } from "../egress/tunnel.ts";
+import { fetchLinks } from "../git/links.ts";
 import type { Repository } from "../git/repositories.ts";
 import type { Channel } from "../sandbox/channel.ts";
 import { Masker, spellings } from "../sandbox/masking.ts";
 import { runAsRoot, runRequired, ScriptFailure, type ScriptOptions } from "../sandbox/scripts.ts";
+import { sendLinks } from "../sandbox/send-links.ts";
 import type { Environment } from "./environment.ts";
 import type { Facts } from "./freshness.ts";
 import type { HostConfiguration } from "./host-config.ts";
@@ -36,7 +38,11 @@ export async function setUp(channel: Channel, build: Build): Promise<Pick<Facts,
   if (environment.image) await runAsRoot(channel, "image", ["add-agent-user"], options);
   const { warnings } = await clone(channel, build);
   await channel.call("configure", { ...build.host, env: environment.env }, { signal });
-  const inputs = await install(channel, build, options);
+  const inputs = await install(channel, build, options).catch((error: unknown) => {
+    // They may be the cause, and there will be no snapshot to carry them.
+    for (const text of warnings) report({ type: "notice", level: "warning", text });
+    throw error;
+  });
 
   let refreshed = true;
   await runRequired(channel, "refresh", environment.refresh, options).catch((error: unknown) => {
@@ -50,12 +56,15 @@ export async function setUp(channel: Channel, build: Build): Promise<Pick<Facts,
 
 async function clone(channel: Channel, { repository, commit, branch, signal }: Build): Promise<{ warnings: string[] }> {
   const { mirror } = repository;
-  const [tags, shallow] = await Promise.all([
+  const [tags, shallow, links] = await Promise.all([
     mirror.tagsIn(commit),
     mirror.shallowCommits(),
+    fetchLinks(repository, commit, commit, signal),
     channel.sendObjects(mirror.pack(commit), signal),
   ]);
-  return channel.call("clone", { commit, branch, tags, shallow }, { signal });
+  const linked = await sendLinks(channel, links, [], signal);
+  await channel.call("clone", { commit, branch, tags, shallow, linked }, { signal });
+  return links;
 }
 
 /** The only step with the network and the secrets. */

@@ -39,7 +39,7 @@ export function changedIngredient(was: Ingredients, is: Ingredients): string | u
 
 /** Why these changes since a snapshot's commit need a new one, if they do. */
 export function changedFiles({ inputs }: Facts, environment: Environment, changes: PathChange[]): string | undefined {
-  const manifests = changes.filter(({ path }) => MANIFESTS.test(path));
+  const manifests = changes.filter(({ path, isSubmodule }) => isSubmodule || MANIFESTS.test(path));
   if (manifests.length) return `${name(manifests)} changed`;
   if (!environment.sourceSetup.length) return undefined;
 
@@ -57,7 +57,8 @@ function among(paths: string[] | null, changes: PathChange[]): PathChange[] {
   if (!paths) return changes;
   const used = new Set(paths);
   return changes.filter(
-    ({ path, comesOrGoes }) => used.has(path) || (comesOrGoes && foldersOf(path).some((folder) => used.has(folder))),
+    ({ path, comesOrGoes, isSubmodule }) =>
+      isSubmodule || used.has(path) || (comesOrGoes && foldersOf(path).some((folder) => used.has(folder))),
   );
 }
 

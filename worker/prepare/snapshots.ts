@@ -5,6 +5,7 @@ import { MINUTE_MS } from "../../core/deadline.ts";
 import { Failure } from "../../core/failure.ts";
 import { sha256 } from "../../core/secrets.ts";
 import { count } from "../../core/text.ts";
+import { fetchLinks } from "../git/links.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
 import type { Containers, Sandbox } from "../sandbox/containers.ts";
 import { repositoryImage } from "./base-image.ts";
@@ -75,7 +76,7 @@ export class Snapshots {
       settings: sha256(settingsOf(recipe)),
       secrets: sha256(JSON.stringify(recipe.secrets)),
     };
-    const found = await this.find(recipe, ingredients);
+    const found = await this.find(recipe, ingredients, signal);
     const usable = typeof found === "string" ? undefined : found;
     if (usable && (environment.locked || Date.now() - usable.builtAt < snapshotHours * 60 * MINUTE_MS)) {
       say(`Reusing the snapshot built on ${usable.commit.slice(0, 7)}: nothing that set-up depends on has changed.`);
@@ -95,7 +96,11 @@ export class Snapshots {
   }
 
   /** The newest snapshot that fits, or else why the likeliest does not. */
-  private async find({ repository, commit, environment }: Recipe, ingredients: Ingredients): Promise<Stored | string> {
+  private async find(
+    { repository, commit, environment }: Recipe,
+    ingredients: Ingredients,
+    signal: AbortSignal,
+  ): Promise<Stored | string> {
     const { store } = this.parts;
     const all = store.of(repository.id);
     const alike = all.filter((stored) => !changedIngredient(stored.ingredients, ingredients));
@@ -103,7 +108,7 @@ export class Snapshots {
     const reasons = [];
     for (const stored of new Set([...exact, ...alike.slice(0, MAX_CANDIDATES)])) {
       const misfit = await repository.mirror.changes(stored.commit, commit).then(
-        (changes) => changedFiles(stored, environment, changes),
+        (changes) => changedFiles(stored, environment, changes) ?? fetchableNow(repository, stored, signal),
         () => "the commit of the last one is gone",
       );
       if (!misfit && (await store.stillExists(stored))) return stored;
@@ -140,6 +145,17 @@ export class Snapshots {
     const donor = await containers.start(sandboxImage, signal);
     return containers.start(base, signal, { forSetup: true, kitFrom: donor.container }).finally(donor.remove);
   }
+}
+
+/** A snapshot that lacks a submodule or an LFS file serves only as long as that cannot be had. */
+async function fetchableNow(
+  repository: Recipe["repository"],
+  { commit, warnings }: Stored,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  if (!warnings.length) return undefined;
+  const links = await fetchLinks(repository, commit, commit, signal);
+  return links.warnings.length < warnings.length ? "what the last one lacked can now be fetched" : undefined;
 }
 
 /** The settings that leave a mark in a snapshot. Tests, services and hosts do not. */

@@ -26,6 +26,7 @@ export async function publish({ core, repositories }: Worker, job: HeldJob): Pro
   await requireConsent(core, repository.mirror, job.run, selected);
   await requireOpenPull(core, job);
   const holdCi = await mustHoldCi(core, job.run);
+  await repository.remote.pushLfs(selected.lfsIds, job.signal);
   const push = { commit: selected.commit, baseCommit: selected.baseCommit, branch, holdCi };
   const { head, replayed, previousHead } = await pushForward(job, repository, core.config, push).catch(
     async (error: unknown) => {

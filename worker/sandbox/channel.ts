@@ -11,6 +11,7 @@ import {
   type Calls,
   Capture,
   CHANNEL_WINDOW_BYTES,
+  Holdings,
   LOG_EDGE_BYTES,
   MAX_MESSAGE_CHARACTERS,
   ScriptEnd,
@@ -24,7 +25,7 @@ const CALL_DEADLINE_MS = 10 * MINUTE_MS;
 const MAX_OUTPUT_CHARACTERS = 2 * LOG_EDGE_BYTES + 1000;
 
 const ANSWERS: { [Name in keyof Calls]: z.ZodType<ReturnType<Calls[Name]>> } = {
-  clone: Capture.pick({ warnings: true }),
+  clone: z.null(),
   run: ScriptEnd,
   runAsRoot: ScriptEnd,
   configure: z.null(),
@@ -32,7 +33,7 @@ const ANSWERS: { [Name in keyof Calls]: z.ZodType<ReturnType<Calls[Name]>> } = {
   endSetup: SetupEnd,
   capture: Capture,
   seal: z.null(),
-  checkout: z.null(),
+  checkout: Holdings.nullable(),
   baseline: z.null(),
   listen: z.null(),
 };
@@ -80,9 +81,13 @@ export class Channel {
     );
   }
 
-  async sendObjects(pack: AsyncIterable<Buffer>, signal: AbortSignal): Promise<void> {
-    await this.exchange("objects", CALL_DEADLINE_MS, signal, (stream) =>
-      Promise.all([this.answer(stream, z.null()), pipeline(pack, stream)]),
+  sendObjects(pack: AsyncIterable<Buffer>, signal: AbortSignal): Promise<void> {
+    return this.upload("objects", pack, signal);
+  }
+
+  async upload(name: "objects" | "lfs", bytes: AsyncIterable<Buffer>, signal: AbortSignal): Promise<void> {
+    await this.exchange(name, CALL_DEADLINE_MS, signal, (stream) =>
+      Promise.all([this.answer(stream, z.null()), pipeline(bytes, stream)]),
     );
   }
 
@@ -97,7 +102,7 @@ export class Channel {
     return this.exchange(name, CALL_DEADLINE_MS, undefined, async (stream) => {
       let total = 0;
       async function* bounded(): AsyncGenerator<Buffer> {
-        for await (const chunk of stream.end(request ?? "") as AsyncIterable<Buffer>) {
+        for await (const chunk of stream.end(request) as AsyncIterable<Buffer>) {
           total += chunk.length;
           if (total > maxBytes) throw new DownloadTooLarge();
           yield chunk;

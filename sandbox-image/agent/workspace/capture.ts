@@ -3,7 +3,7 @@ import type { Capture } from "../../../protocol/channel.ts";
 import { WORKSPACE } from "../process/user.ts";
 import { state } from "../state.ts";
 import { type Bytes, git, gitStream, readable } from "./git.ts";
-import { storedInLfs } from "./lfs.ts";
+import { lfsObjectsOf, storedInLfs } from "./lfs.ts";
 import { applyChanges, type Change, listChanges, rebaseChanges, SUBMODULE_MODE, workingTree } from "./trees.ts";
 
 const MAX_LISTED = 100;
@@ -30,23 +30,26 @@ async function buildResult(): Promise<Capture> {
   // An earlier capture left its files in the index, where ignoring them since would have no effect.
   if (last.tree) await git(["read-tree", "--reset", state.readyTree]);
   // `undoSetup` leads from the ready tree back to the commit.
-  const [working, undoSetup] = await Promise.all([workingTree(), listChanges(state.readyTree, state.commit)]);
+  const [{ tree: working, refused }, undoSetup] = await Promise.all([
+    workingTree(),
+    listChanges(state.readyTree, state.commit),
+  ]);
   const changes = working === state.readyTree ? [] : await listChanges(state.readyTree, working);
 
   const submodules = undoSetup.filter(({ after }) => after?.mode === SUBMODULE_MODE).map(({ path }) => path);
   const removed = submodules.filter((path) => !existsSync(Buffer.from(`${WORKSPACE}/${path}`, "latin1")));
   const present = submodules.filter((path) => !removed.includes(path));
   const madeBySetup = new Set(undoSetup.filter(({ after }) => !after).map(({ path }) => path));
-  const inLfs = await storedInLfs(changes.map(({ path }) => path));
-  const oldContents = new Set(changes.map(({ before }) => before?.id));
+  const pointers = new Set(state.linked?.pointers);
+  const overPointer = ({ before, after }: Change): unknown => before && after && pointers.has(before.id);
+  const inLfs = await storedInLfs(changes.filter(overPointer).map(({ path }) => path));
 
   const exclusions: [reason: string, applies: (change: Change) => unknown][] = [
     ["inside a submodule", ({ path }) => present.some((folder) => path.startsWith(`${folder}/`))],
-    // A pointer that was only moved is still a pointer.
-    ["stored in Git LFS", ({ path, after }) => after && inLfs.has(path) && !oldContents.has(after.id)],
+    ["it would replace a Git LFS pointer with raw content", (change) => overPointer(change) && !inLfs.has(change.path)],
     ["made by set-up", ({ path, after }) => after && madeBySetup.has(path)],
   ];
-  const warnings = [];
+  const warnings = refused.length ? [`Not in the result, because git cannot store it: ${name(refused)}.`] : [];
   const leftOut = new Set<Change>();
   for (const [reason, applies] of exclusions) {
     const found = changes.filter((change) => !leftOut.has(change) && applies(change));
@@ -71,6 +74,7 @@ async function buildResult(): Promise<Capture> {
   return {
     tree,
     warnings,
+    lfs: await lfsObjectsOf(rebased),
     leftOut: last.leftOut.slice(0, MAX_LISTED).map(({ path }) => readable(path).slice(0, 1000)),
   };
 }

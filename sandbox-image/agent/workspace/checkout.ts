@@ -3,14 +3,9 @@ import type { Readable } from "node:stream";
 import type { Checkout, Clone, Tag } from "../../../protocol/channel.ts";
 import { runProgram, writeAsUser } from "../process/user.ts";
 import { saveState, state } from "../state.ts";
-import { GIT_DIR, git, gitId, gitList, NO_USER_CONFIG } from "./git.ts";
-import { storedInLfs } from "./lfs.ts";
+import { GIT_DIR, git, gitId, gitList, workspaceGit } from "./git.ts";
+import { dropSubmodules, filledStubs, holdings, link, mayLink, withSubmodules } from "./linked.ts";
 import { applyChanges, listChanges, rebaseChanges, SUBMODULE_MODE, setIndexEntries, workingTree } from "./trees.ts";
-
-/** Git on the workspace's own `.git`, which is there for the agent and for build tools. */
-function workspaceGit(args: string[]): Promise<Buffer> {
-  return runProgram(["git", "-c", "core.hooksPath=/dev/null", ...args], { env: NO_USER_CONFIG });
-}
 
 export async function receiveObjects(pack: Readable): Promise<void> {
   if (!existsSync(GIT_DIR)) await runProgram(["git", "init", "--quiet", "--bare", "--template=", GIT_DIR]);
@@ -18,7 +13,7 @@ export async function receiveObjects(pack: Readable): Promise<void> {
 }
 
 /** Makes the workspace from the objects received. */
-export async function clone({ commit, branch, tags, shallow }: Clone): Promise<{ warnings: string[] }> {
+export async function clone({ commit, branch, tags, shallow, linked }: Clone): Promise<void> {
   state.commit = commit;
   await workspaceGit(["init", "--quiet", `--initial-branch=${branch}`]);
   await writeAsUser(".git/objects/info/alternates", `${GIT_DIR}/objects\n`);
@@ -28,30 +23,21 @@ export async function clone({ commit, branch, tags, shallow }: Clone): Promise<{
   await workspaceGit(["config", "user.email", "drydock@localhost"]);
   await setTags(tags);
 
-  await git(["read-tree", "--reset", "-u", commit]);
-  const submodules = await openSubmodules();
+  const tree = await withSubmodules(commit, linked?.submodules);
+  await git(["read-tree", "--reset", "-u", tree]);
+  await openSubmodules();
+  if (linked) await link(tree, linked);
   await workspaceGit(["reset", "--quiet", commit]);
-
-  const usesLfs = (await storedInLfs(await gitList(["ls-files", "-z"]))).size > 0;
-  return {
-    warnings: [
-      submodules ? "Submodules are not fetched, and changes inside them stay out of the result." : "",
-      usesLfs
-        ? "Git LFS is not supported: its files are pointers here, and changes to them stay out of the result."
-        : "",
-    ].filter(Boolean),
-  };
 }
 
 function setTags(tags: Tag[]): Promise<void> {
   return writeAsUser(".git/packed-refs", tags.map(({ name, id }) => `${id} ${name}\n`).join(""));
 }
 
-/** Lets the index see files in submodules' folders, so that changes there are noticed. Returns how many there are. */
-async function openSubmodules(): Promise<number> {
+/** Lets the index see files in the folders of submodules that were not fetched, so that changes there are noticed. */
+async function openSubmodules(): Promise<void> {
   const entries = (await gitList(["ls-files", "-z", "--stage"])).filter((entry) => entry.startsWith(SUBMODULE_MODE));
   await setIndexEntries(entries.map((entry) => ({ path: entry.slice(entry.indexOf("\t") + 1) })));
-  return entries.length;
 }
 
 export async function seal(): Promise<void> {
@@ -71,15 +57,20 @@ async function ignoreForGood(): Promise<void> {
 }
 
 /** Moves the workspace to another commit, and carries along what set-up changed. */
-export async function checkout({ commit, branch, tags }: Checkout): Promise<void> {
-  const [changes, bySetup] = await Promise.all([
-    listChanges(state.commit, commit),
-    listChanges(state.commit, state.readyTree),
-  ]);
+export async function checkout({ commit, branch, tags, linked }: Checkout): Promise<string[] | null> {
+  if (state.linked && linked === undefined) return holdings();
+  const [from, to] = [state.linked?.tree ?? state.commit, await withSubmodules(commit, linked?.submodules)];
+  const [changes, bySetup] = await Promise.all([listChanges(from, to), listChanges(from, state.readyTree)]);
+  if (linked === undefined && changes.some(mayLink)) return holdings();
+
   const { rebased } = await rebaseChanges(changes, bySetup);
   const tree = await applyChanges(rebased, state.readyTree);
   // Unrefreshed, the index would take every file of a snapshot for changed, and all would be written anew.
   await git(["update-index", "-q", "--refresh"]);
+  await dropSubmodules(linked?.submodules);
+  // Git writes a file only where the index changes, so these go first and then come back.
+  const stubs = filledStubs(linked?.lfs);
+  if (stubs.length) await git(["read-tree", "--reset", "-u", await applyChanges(stubs, state.readyTree)]);
   await git(["read-tree", "--reset", "-u", tree]);
   // As in `seal`, the files just written lose their timestamps and are read back.
   await setIndexEntries(rebased);
@@ -87,12 +78,15 @@ export async function checkout({ commit, branch, tags }: Checkout): Promise<void
   await git(["add", "--update"]);
   state.commit = commit;
   state.readyTree = await gitId(["write-tree"]);
+  if (linked) await link(to, linked);
+  else state.linked = undefined;
   if (tags) await setTags(tags);
   await workspaceGit(["reset", "--quiet", "--no-refresh", commit]);
   if (branch) await workspaceGit(["branch", "-M", branch]);
+  return null;
 }
 
 export async function baseline(): Promise<void> {
   await ignoreForGood();
-  state.readyTree = await workingTree();
+  state.readyTree = (await workingTree()).tree;
 }

@@ -1,12 +1,22 @@
 import type { Readable } from "node:stream";
 import { type ProgramOptions, runProgram, streamProgram, WORKSPACE } from "../process/user.ts";
+import { LFS_FILTER } from "./lfs-filter.ts";
 
 /**
  * Drydock's own view of the working files. The `.git` in the workspace is the agent's to use or break,
  * and has no say in the result.
  */
 export const GIT_DIR = "/var/lib/drydock/git";
-export const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1", LC_ALL: "C" };
+const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1", LC_ALL: "C" };
+
+/** With `protectHFS`, git refuses here each path that the worker would refuse. */
+const SETTINGS = Object.entries({ ...LFS_FILTER, "core.protectHFS": "true" });
+const OWN_CONFIG = {
+  ...NO_USER_CONFIG,
+  GIT_CONFIG_COUNT: String(SETTINGS.length),
+  ...Object.fromEntries(SETTINGS.map(([key], index) => [`GIT_CONFIG_KEY_${index}`, key])),
+  ...Object.fromEntries(SETTINGS.map(([, value], index) => [`GIT_CONFIG_VALUE_${index}`, value])),
+};
 
 /** Paths and contents are bytes. Held as Latin-1 strings, they survive splitting and joining unchanged. */
 export type Bytes = string;
@@ -21,7 +31,7 @@ function programOptions({ input, scratchIndex }: GitOptions): ProgramOptions {
   const GIT_INDEX_FILE = `${GIT_DIR}/${scratchIndex ? "scratch-index" : "index"}`;
   return {
     input: typeof input === "string" ? Buffer.from(input, "latin1") : input,
-    env: { ...NO_USER_CONFIG, GIT_DIR, GIT_WORK_TREE: WORKSPACE, GIT_INDEX_FILE },
+    env: { ...OWN_CONFIG, GIT_DIR, GIT_WORK_TREE: WORKSPACE, GIT_INDEX_FILE },
   };
 }
 
@@ -40,6 +50,11 @@ export async function gitList(args: string[], options?: GitOptions): Promise<Byt
 
 export function gitStream(args: string[], options: GitOptions = {}): AsyncGenerator<Buffer> {
   return streamProgram(["git", ...args], programOptions(options));
+}
+
+/** Git on the workspace's own `.git`, or a submodule's. Those are there for the agent and for build tools. */
+export function workspaceGit(args: string[], folder = "."): Promise<Buffer> {
+  return runProgram(["git", "-C", folder, "-c", "core.hooksPath=/dev/null", ...args], { env: NO_USER_CONFIG });
 }
 
 export function nulTerminated(items: Bytes[]): Bytes {

@@ -1,3 +1,4 @@
+import { parsePointer } from "../../../protocol/lfs.ts";
 import { runProgram } from "../process/user.ts";
 import { type Bytes, git, gitId, gitList, nulTerminated } from "./git.ts";
 import { mergeLines, parseHunks } from "./merge-lines.ts";
@@ -6,6 +7,8 @@ export const SUBMODULE_MODE = "160000";
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 /** Git stops at a file that it may not read, and passes over such a folder with only a warning. */
 const MAKE_READABLE = "find . ( -type d ! -perm -500 -o -type f ! -perm -400 ) -exec chmod u+rX {} ;".split(" ");
+/** Git would wait for ever to read its rules from a pipe. */
+const DROP_RULE_PIPES = "-o -type p ( -name .gitignore -o -name .gitattributes ) -delete".split(" ");
 
 export interface Entry {
   mode: string;
@@ -44,10 +47,13 @@ export async function setIndexEntries(changes: Change[], scratchIndex = false): 
   if (lines.length) await git(["update-index", "-z", "--index-info"], { input: nulTerminated(lines), scratchIndex });
 }
 
-/** The working files as a tree, without ignored ones. Repositories inside it count as plain folders. */
-export async function workingTree(): Promise<string> {
+/**
+ * The working files as a tree, without ignored ones. Repositories inside it count as plain folders.
+ * The `refused` paths, such as `.GIT/x` or a pipe, stay as the index had them.
+ */
+export async function workingTree(): Promise<{ tree: string; refused: Bytes[] }> {
   // A process in the background may delete files under `find`, which is no reason to stop.
-  await runProgram(MAKE_READABLE).catch(() => {});
+  await runProgram([...MAKE_READABLE, ...DROP_RULE_PIPES]).catch(() => {});
   for (const opened = new Set<Bytes>(); ; ) {
     // `--killed` adds the folders that stand where the index has a file.
     const untracked = await gitList(["ls-files", "-z", "--others", "--killed", "--exclude-standard"]);
@@ -59,8 +65,15 @@ export async function workingTree(): Promise<string> {
       repositories.map((folder) => ({ path: `${folder}.drydock`, after: { mode: "100644", id: EMPTY_BLOB } })),
     );
   }
-  await git(["add", "--all"]);
-  return gitId(["write-tree"]);
+  const refused = await git(["add", "--all", "--ignore-errors"]).then(
+    () => [],
+    async (error: Error) => {
+      // Only an error about single paths lets git go on and write the index.
+      if (!/^error: /m.test(error.message) || /^fatal: /m.test(error.message)) throw error;
+      return gitList(["ls-files", "-z", "--others", "--modified", "--exclude-standard"]);
+    },
+  );
+  return { tree: await gitId(["write-tree"]), refused };
 }
 
 /**
@@ -98,7 +111,8 @@ async function mergeBlobs(origin: string, winner: string, other: string): Promis
     hunks: parseHunks(await git(["diff", "--unified=0", "--text", origin, id])),
   });
   const [originText, winning, losing] = await Promise.all([read(origin), side(winner), side(other)]);
-  if (originText.includes("\0")) return { id: winner, clashed: true };
+  const hasPointer = [originText, winning.text, losing.text].some(parsePointer);
+  if (hasPointer || originText.includes("\0")) return { id: winner, clashed: true };
   const { text, clashed } = mergeLines(originText, winning, losing);
   return { id: await gitId(["hash-object", "-w", "--stdin"], { input: text }), clashed };
 }

@@ -70,7 +70,7 @@ export async function serveGit(hub: Hub, request: IncomingMessage, url: URL, bod
   return fromCgi(Buffer.from(stdout));
 }
 
-function admit(hub: Hub, authorization: string | undefined, fullName: string, isPush: boolean) {
+export function admit(hub: Hub, authorization: string | undefined, fullName: string, isPush: boolean) {
   const actor = authorization ? basicActor(hub, authorization) : undefined;
   const repo = hub.repository(fullName);
   if (!repo || !hasRole(repo, actor, "read")) throw actor ? new Reply(404, "Repository not found.") : challenge("");

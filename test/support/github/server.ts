@@ -6,6 +6,7 @@ import { Faults, type LoggedRequest } from "./faults.ts";
 import { GIT_PATH, serveGit } from "./git-http.ts";
 import { matchRoute, type Reply, replyOf, toJson } from "./http.ts";
 import { Hub } from "./hub.ts";
+import { LFS_PATH, serveLfs } from "./lfs.ts";
 import { dispatch, webRoutes } from "./routes.ts";
 
 /** One address serves git, the API and the few pages. Enterprise Server has its API under a prefix. */
@@ -27,9 +28,10 @@ export async function startServer(enterprise: boolean) {
     const url = new URL(incoming.url ?? "/", server.url);
     const line = `${method} ${url.pathname}`;
     const bytes = await buffer(incoming);
-    const isGit = GIT_PATH.test(url.pathname);
+    const isLfs = LFS_PATH.test(url.pathname);
+    const isGit = isLfs || GIT_PATH.test(url.pathname);
     const apiPath = isGit ? undefined : apiPathOf(line, url.pathname);
-    const body = isGit ? undefined : apiPath ? parseJson(bytes) : parseForm(bytes);
+    const body = apiPath || isLfs ? parseJson(bytes) : isGit ? undefined : parseForm(bytes);
     const query = Object.fromEntries(url.searchParams);
     const request: LoggedRequest = { method, path: apiPath ?? url.pathname, query, headers, body };
     requests.push(request);
@@ -37,6 +39,7 @@ export async function startServer(enterprise: boolean) {
     let outcome = await before.strike(request);
     if (!outcome) {
       const reply = await replyOf(() => {
+        if (isLfs) return serveLfs(hub, incoming, url, bytes);
         if (isGit) return serveGit(hub, incoming, url, bytes);
         return apiPath ? serveApi(request, url) : dispatch(webRoutes, line, { hub, url, body, actor: undefined });
       });
