@@ -1,12 +1,13 @@
 import type { Row } from "../core/database/client.ts";
 import { Failure, Wait } from "../core/failure.ts";
 import { type Model, openModel } from "../core/models/providers.ts";
-import { namesIn, packagesWanted } from "../core/tasks/packages.ts";
+import { namesIn, packagesWanted } from "../core/tasks/remarks.ts";
 import { needsAgent } from "../core/tasks/runs.ts";
 import { changesOf, NO_CHANGES, NO_LEFTOVERS } from "./collect/collect.ts";
 import { treeWithout } from "./collect/leave-out.ts";
 import { StartingPoint, unresolvedIn } from "./collect/starting-point.ts";
 import { storeResult } from "./collect/store.ts";
+import { mergeTrees } from "./git/merge.ts";
 import type { HeldJob } from "./jobs/held-job.ts";
 import { waitForDisk } from "./prepare/disk.ts";
 import { type Prepared, prepare } from "./prepare/prepare.ts";
@@ -66,12 +67,7 @@ async function workWithAgent(prepared: Prepared, conversation: Conversation, mod
     while (verifier && !packagesWanted(result) && result.commit && !result.proofJson && !result.pushed) {
       const unresolved = mayHoldConflicts ? await unresolvedIn(prepared.repository.mirror, result) : [];
       const mayRepair = session.repairRounds < MAX_REPAIR_ROUNDS && mode !== "triage";
-      if (unresolved.length && !mayRepair) {
-        throw new Failure(
-          "unresolved_conflicts",
-          `The agent left conflicts in ${unresolved.join(", ")}. Retry, or resolve them yourself.`,
-        );
-      }
+      if (unresolved.length && !mayRepair) throw conflictsLeft(unresolved);
       if (!unresolved.length) result = session.result = await verifier.verify(result, result.commit);
       const request = unresolved.length
         ? conflictsRequest(unresolved)
@@ -120,6 +116,13 @@ async function tellHowThingsStand(
   conversation.tell(news.join("\n\n"));
 }
 
+function conflictsLeft(paths: string[]): Failure {
+  return new Failure(
+    "unresolved_conflicts",
+    `The agent left conflicts in ${paths.join(", ")}. Retry, or resolve them yourself.`,
+  );
+}
+
 function conflictsRequest(paths: string[]): string {
   return `Drydock has made the merge in the working files. These have conflicts, marked as git marks them. Resolve each, keeping the intent of both sides:\n${paths.join("\n")}`;
 }
@@ -140,17 +143,27 @@ async function workWithoutAgent(prepared: Prepared, conversation: Conversation):
     repairRounds: 0,
     previous: job.attempt?.result ?? null,
   });
+  const unresolved = await unresolvedIn(prepared.repository.mirror, result);
+  if (unresolved.length) throw conflictsLeft(unresolved);
   const commit = parent ? result.commit : commits.baseCommit;
   if (commit && !result.proofJson) await new Verifier(prepared).verify(result, commit);
 }
 
-async function restate(prepared: Prepared, { baseCommit, commit, title }: Row.Result): Promise<string> {
+async function restate(prepared: Prepared, { baseCommit, commit, title, pushed }: Row.Result): Promise<string> {
+  const { job, commits } = prepared;
+  const { mirror } = prepared.repository;
+  let tree = await treeWithout(mirror, baseCommit, commit ?? baseCommit, job.run.leaveOut);
+  // What has come onto the branch since the commit that this replaces stays there.
+  const replaced = job.run.replaces ?? (pushed ? commit : null);
+  if (replaced && replaced !== commits.startCommit && job.run.task.branch) {
+    const merge = await mergeTrees(mirror, replaced, commits.startCommit, tree);
+    if (!merge.isClean)
+      throw new Failure(
+        "branch_moved",
+        `Someone has since changed ${merge.conflicts.join(", ")} on the branch. Ask the agent instead.`,
+      );
+    tree = merge.tree;
+  }
   const start = await StartingPoint.of(prepared);
-  const tree = await treeWithout(
-    prepared.repository.mirror,
-    baseCommit,
-    commit ?? baseCommit,
-    prepared.job.run.leaveOut,
-  );
   return (await start.settled(null)).get(tree) ?? start.commitTree(tree, title);
 }

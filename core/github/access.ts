@@ -15,6 +15,12 @@ export type Purpose = keyof typeof PERMISSIONS;
 
 const INSTALLATION_TTL_MS = 60_000;
 
+export interface GitHubRepository {
+  id: number | bigint;
+  full_name: string;
+  clone_url: string;
+}
+
 interface Installation {
   id: number;
   mayChangeWorkflows: boolean;
@@ -81,7 +87,7 @@ export class GitHubAccess {
   }
 
   /** The repositories that the App is installed on. */
-  async appRepositories(): Promise<{ name: string; cloneUrl: string }[]> {
+  async appRepositories(): Promise<GitHubRepository[]> {
     const app = await this.currentApp();
     if (!app) return [];
     const installations = await app.client.paginate(app.client.apps.listInstallations, { per_page: 100 });
@@ -92,7 +98,7 @@ export class GitHubAccess {
       const client = createClient(this.apiUrl, { token, pacer: new Pacer() });
       repositories.push(...(await client.paginate(client.apps.listReposAccessibleToInstallation, { per_page: 100 })));
     }
-    return repositories.map(({ full_name, clone_url }) => ({ name: full_name, cloneUrl: clone_url }));
+    return repositories;
   }
 
   private async tokenFor(

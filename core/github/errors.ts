@@ -29,6 +29,11 @@ export function isRefusal(error: unknown): boolean {
   return status >= 400 && status < 500;
 }
 
+/** As `isRefusal`, but for a refused token, which an admin can replace while the work waits. */
+export function isFinal(error: unknown): boolean {
+  return isRefusal(error) && statusOf(error) !== 401;
+}
+
 /** How long GitHub wants to be left alone, if this error is its rate limit. */
 export function rateLimitWaitMs(error: unknown): number | undefined {
   const { status, headers = {} } = answerOf(error);

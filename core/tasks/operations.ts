@@ -4,7 +4,7 @@ import type { Core } from "../core.ts";
 import type { Row } from "../database/client.ts";
 import { Failure } from "../failure.ts";
 import { changeTask, type TaskChange } from "./change.ts";
-import { openReport } from "./reports.ts";
+import { latestMessage, openReport } from "./reports.ts";
 import type { Actor } from "./repositories.ts";
 import {
   addMessage,
@@ -58,9 +58,9 @@ export async function sendMessage(core: Core, actor: Actor, taskId: string, prom
     await deliver(change, { text: prompt });
   });
   if (!closed) return taskId;
-  const { repositoryId, base, attempts, models, model, title, pullNumber, pullState } = closed;
+  const { repositoryId, base, attempts, models, model, title, pullNumber, pullState, readOutsider } = closed;
   const text = `${prompt}\n\nThis follows pull request #${pullNumber}, "${title}", which is ${pullState}.`;
-  const task = { repositoryId, base, attempts, models, model, previousId: taskId };
+  const task = { repositoryId, base, attempts, models, model, readOutsider, previousId: taskId };
   return createTask(core, actor.id, { task, message: { text } });
 }
 
@@ -71,7 +71,8 @@ export async function cancel(change: TaskChange): Promise<void> {
   if (hasEnded(task.status)) throw new Failure("conflict", `The task has already ${task.status}.`);
 
   const { id: runId } = await latestRun(change);
-  await tx.run.update({ where: { id: runId }, data: { cancelRequested: true } });
+  const { id: cancelledUpTo } = await latestMessage(change.tx, task.id);
+  await tx.run.update({ where: { id: runId }, data: { cancelRequested: true, cancelledUpTo } });
   // A new lease voids the tickets of jobs that still wait. Held jobs end once their work is stored.
   const queued = await tx.job.updateManyAndReturn({
     where: { runId, workerId: null },
@@ -92,10 +93,7 @@ export async function retry(change: TaskChange): Promise<void> {
   if (!run.completed) return publishAgain(change, run, {});
 
   // A pushed branch only moves forward, so the request is made again on top of it.
-  const { text, subject, coAuthor } = await tx.message.findFirstOrThrow({
-    where: { taskId: task.id },
-    orderBy: { id: "desc" },
-  });
+  const { text, subject, coAuthor } = await latestMessage(tx, task.id);
   await addMessage(change, { text, subject, coAuthor });
   await startRun(change, { parentId: selected.id });
 }
@@ -129,6 +127,6 @@ async function publishAgain(
   run: Row.Run,
   consent: Partial<Pick<Row.Run, "approved" | "ciAllowed">>,
 ): Promise<void> {
-  await change.tx.run.update({ where: { id: run.id }, data: { cancelRequested: false, ...consent } });
+  await change.tx.run.update({ where: { id: run.id }, data: { cancelRequested: false, completed: false, ...consent } });
   await startPublishing(change, run.id);
 }

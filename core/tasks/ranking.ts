@@ -29,7 +29,7 @@ const CRITERIA: Criterion[] = [
     reason: (_, worse) => `It finished, and attempt ${worse.number} did not.`,
   },
   {
-    mark: ({ result }) => Number(!result?.commit),
+    mark: ({ result }) => Number(!result?.changed),
     reason: (_, worse) => `It made a change, and attempt ${worse.number} made none.`,
   },
   {

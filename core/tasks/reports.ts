@@ -4,11 +4,7 @@ import { addWrite } from "../github/outbox.ts";
 
 /** Makes sure that a status comment in `thread` follows the task. A `fresh` one takes the place of any earlier. */
 export async function openReport(tx: Transaction, task: Row.Task, thread: number, fresh: boolean): Promise<void> {
-  const { id: messageId } = await tx.message.findFirstOrThrow({
-    where: { taskId: task.id },
-    orderBy: { id: "desc" },
-    select: { id: true },
-  });
+  const { id: messageId } = await latestMessage(tx, task.id);
   const where = { taskId: task.id, thread, closed: false };
   const [kept] = await tx.report.updateManyAndReturn({
     where,
@@ -35,4 +31,8 @@ export async function closeReports(tx: Transaction, task: Row.Task, run: Row.Run
   for (const { id } of await tx.report.updateManyAndReturn({ where, data: { runId: run.id, closed: !task.ciHeld } })) {
     await addWrite(tx, { type: "report", reportId: id });
   }
+}
+
+export function latestMessage(tx: Transaction, taskId: string): Promise<Row.Message> {
+  return tx.message.findFirstOrThrow({ where: { taskId }, orderBy: { id: "desc" } });
 }

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import type { Core } from "../core.ts";
-import type { Row } from "../database/client.ts";
+import type { Database, Row } from "../database/client.ts";
 import { Failure } from "../failure.ts";
+import type { GitHubRepository } from "../github/access.ts";
 import { splitName } from "../github/client.ts";
 import { explainGitHubError, statusOf } from "../github/errors.ts";
 
@@ -48,16 +49,29 @@ export async function useRepository(core: Core, actor: Actor, text: string): Pro
   if (known) return known;
 
   if (actor.role !== "admin") throw new Failure("forbidden", `Only an admin can add the repository ${address.name}.`);
-  const data =
-    address.kind === "github" ? await lookUpOnGitHub(core, address.name) : { ...address, cloneUrl: address.name };
+  if (address.kind === "github") return adoptRepository(db, await lookUpOnGitHub(core, address.name));
+  return rowFor(db, { ...address, cloneUrl: address.name });
+}
+
+/** The row of a repository that GitHub has described. One that was renamed keeps its row, and so its tasks. */
+export async function adoptRepository(
+  db: Database,
+  { id, full_name, clone_url }: GitHubRepository,
+): Promise<Row.Repository> {
+  const [githubId, address] = [String(id), { name: full_name, cloneUrl: clone_url }];
+  const named = await db.repository.findUnique({ where: { name: full_name } });
+  const [renamed] = named ? [] : await db.repository.updateManyAndReturn({ where: { githubId }, data: address });
+  return named ?? renamed ?? rowFor(db, { ...address, githubId, kind: "github", watchedSince: new Date() });
+}
+
+async function rowFor(db: Database, data: Row.Prisma.RepositoryCreateManyInput): Promise<Row.Repository> {
   await db.repository.createMany({ data, skipDuplicates: true });
   return db.repository.findUniqueOrThrow({ where: { name: data.name } });
 }
 
-async function lookUpOnGitHub({ github }: Core, name: string): Promise<Row.Prisma.RepositoryCreateManyInput> {
+async function lookUpOnGitHub({ github }: Core, name: string): Promise<GitHubRepository> {
   try {
-    const { data } = await (await github.client(name, "fetch")).repos.get({ ...splitName(name) });
-    return { kind: "github", name: data.full_name, cloneUrl: data.clone_url, watchedSince: new Date() };
+    return (await (await github.client(name, "fetch")).repos.get({ ...splitName(name) })).data;
   } catch (error) {
     if (statusOf(error) !== 404) throw explainGitHubError(error, `look up ${name}`);
     const remedy = (await github.isConnected())

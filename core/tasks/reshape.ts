@@ -38,10 +38,10 @@ export async function chooseAttempt(change: TaskChange, number: number): Promise
   await startRun(change, { mode: "restate", parentId: result.id, replaces: rival?.commit });
 }
 
-export async function updateBranch(change: TaskChange, from: Omit<NewMessage, "text"> = {}): Promise<void> {
+export async function updateBranch(change: TaskChange, from: NewMessage = { text: "" }): Promise<void> {
   const { task } = change;
   requireRest(task);
-  await addMessage(change, { ...from, ...UPDATE_REQUEST });
+  await addMessage(change, { ...from, ...UPDATE_REQUEST, text: `${UPDATE_REQUEST.text}\n\n${from.text}`.trim() });
   await startRun(change, { parentId: task.resultId, mergeTarget: true });
 }
 

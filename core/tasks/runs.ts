@@ -2,8 +2,8 @@ import { type Ending, isAtRest, Status } from "../../protocol/task.ts";
 import type { Row } from "../database/client.ts";
 import { storable } from "../text.ts";
 import type { Cause, TaskChange } from "./change.ts";
-import { packagesWanted } from "./packages.ts";
 import { rank } from "./ranking.ts";
+import { packagesWanted } from "./remarks.ts";
 import { closeReports } from "./reports.ts";
 
 export interface Outcome {
@@ -98,7 +98,7 @@ async function selectAttempt(change: TaskChange, runId: number): Promise<void> {
   const { result: selected } = best;
   if (selected && selected.id !== task.resultId) await change.update({ resultId: selected.id });
 
-  if (run.cancelRequested) return change.moveTo("cancelled");
+  if (run.cancelRequested) return endRun(change, { ...run, selected: null }, { ending: "cancelled" });
   if (best.status === "waiting" && selected && packagesWanted(selected)?.preapproved)
     return startInstalling(change, selected.id);
   if (best.status !== "completed" || !selected) {
@@ -119,12 +119,15 @@ async function endRun(
   { ending, cause }: Outcome,
 ): Promise<void> {
   const { tx, task } = change;
-  if (ending !== "completed" || !run.selected) return change.moveTo(ending, cause);
-
-  await tx.run.update({ where: { id: run.id }, data: { completed: true }, select: { id: true } });
-  await closeReports(tx, task, run, run.selected);
-  // A message that came after the agent's last step is a follow-up.
-  const unread = await tx.message.count({ where: { taskId: task.id, id: { gt: run.selected.readUpTo } } });
-  if (unread && !run.cancelRequested) await startRun(change, { parentId: run.selected.id });
-  else await change.moveTo("completed");
+  const finished = ending === "completed" ? run.selected : null;
+  if (finished) {
+    await tx.run.update({ where: { id: run.id }, data: { completed: true }, select: { id: true } });
+    await closeReports(tx, task, run, finished);
+  }
+  // A message that came after the agent's last step, or after the cancellation, is a follow-up.
+  const settledUpTo = run.cancelRequested ? run.cancelledUpTo : finished?.readUpTo;
+  const unread =
+    settledUpTo !== undefined && (await tx.message.count({ where: { taskId: task.id, id: { gt: settledUpTo } } }));
+  if (unread) await startRun(change, { parentId: task.resultId });
+  else await change.moveTo(ending, cause);
 }

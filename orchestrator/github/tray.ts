@@ -1,7 +1,7 @@
 import type { Core } from "../../core/core.ts";
 import type { Row } from "../../core/database/client.ts";
 import { ERRAND_ADDED } from "../../core/database/wakeups.ts";
-import { isRefusal, RateLimited, statusOf } from "../../core/github/errors.ts";
+import { isFinal, RateLimited } from "../../core/github/errors.ts";
 import type { Stoppable } from "../../core/periodic.ts";
 
 const LOOK_AGAIN_MS = 1000;
@@ -72,7 +72,5 @@ export function workThrough<Errand>(core: Core, tray: Row.Tray, handle: Handler<
 
 function waitBeforeRetry(error: unknown, tries: number): number | undefined {
   if (error instanceof RateLimited) return error.waitMs;
-  // A refused token can be replaced, and the errand then goes through.
-  const isFinal = isRefusal(error) && statusOf(error) !== 401;
-  return isFinal || tries >= MAX_TRIES ? undefined : Math.min(500 * 2 ** tries, MAX_WAIT_MS);
+  return isFinal(error) || tries >= MAX_TRIES ? undefined : Math.min(500 * 2 ** tries, MAX_WAIT_MS);
 }

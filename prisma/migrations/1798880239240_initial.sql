@@ -66,6 +66,7 @@ CREATE TABLE "Repository" (
     "kind" "RepositoryKind" NOT NULL,
     "cloneUrl" TEXT NOT NULL,
     "usedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "githubId" TEXT,
     "settings" TEXT,
     "watchedSince" TIMESTAMPTZ(3),
     "polledUpTo" TIMESTAMPTZ(3),
@@ -220,6 +221,7 @@ CREATE TABLE "Run" (
     "baseCommit" TEXT,
     "startCommit" TEXT,
     "cancelRequested" BOOLEAN NOT NULL DEFAULT false,
+    "cancelledUpTo" INTEGER NOT NULL DEFAULT 0,
     "approved" BOOLEAN NOT NULL DEFAULT false,
     "ciAllowed" BOOLEAN NOT NULL DEFAULT false,
     "selectedId" TEXT,
@@ -256,6 +258,7 @@ CREATE TABLE "Result" (
     "attemptId" INTEGER NOT NULL,
     "baseCommit" TEXT NOT NULL,
     "commit" TEXT,
+    "changed" BOOLEAN NOT NULL,
     "pushed" BOOLEAN NOT NULL,
     "title" TEXT,
     "summary" TEXT NOT NULL,
@@ -321,6 +324,9 @@ CREATE UNIQUE INDEX "User_login_key" ON "User"("login");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Repository_name_key" ON "Repository"("name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Repository_githubId_key" ON "Repository"("githubId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Task_number_key" ON "Task"("number");

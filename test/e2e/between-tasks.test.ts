@@ -111,3 +111,12 @@ test.concurrent("an environment check runs the tests with no agent, and a failed
   const { result } = await drydock.until((await call("proposeSettings", failed.id)).id, "completed");
   expect(bad.files(result.branch)).toEqual({ ".drydock.yml": "setup: none\n" });
 });
+
+test.concurrent("in a follow-up, an attempt that does nothing loses to one that does the work", async ({ expect }) => {
+  const repo = createRepo({ list: LIST });
+  model.script("both begin", [shell("touch begun"), "Begun."]);
+  model.script("one goes on", [({ model: name }) => shell(name === "busy" ? "seq 5 > more" : "true")]);
+  const { id } = await drydock.run(repo, "both begin", { models: ["compatible/idle", "compatible/busy"] });
+  await drydock.say(id, "one goes on");
+  expect(repo.files((await drydock.until(id, "completed")).result.branch)).toHaveProperty("more");
+});

@@ -166,3 +166,14 @@ test("a follow-up needs no container, snapshot, mirror or branch from before", a
   expect(repo.head(`${result.branch}^`)).toBe(first.commit);
   expect(saidIn("raise the mast")).toEqual(["lay the keel", "raise the mast"]);
 });
+
+test("a message sent on the heels of a cancellation is not cancelled with it", async () => {
+  const held = gate();
+  model.script("the old way", [shell("touch old"), held.turn]);
+  model.script("the new way", ["Went the new way."]);
+  const { id } = await drydock.submit(untested, "the old way");
+  await held.reached();
+  await drydock.cancel(id);
+  await drydock.say(id, "the new way");
+  expect((await drydock.until(id, "completed")).result.summary).toBe("Went the new way.");
+});

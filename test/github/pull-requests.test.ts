@@ -94,6 +94,10 @@ test.concurrent("a person's commits stay, whether they come before a follow-up o
   expect(result.proof.warnings).toContainEqual(expect.stringContaining("tested without theirs"));
   expect(pull.body).toMatch(/^My own note\.[\s\S]*First\.\s+### Follow-up\s+Second\./);
   expect(repo.pulls).toHaveLength(1);
+
+  await act("leaveOutFiles", task.id, { paths: ["second"] });
+  await stage.drydock.until(task.id, "completed");
+  expect(Object.keys(repo.files(branch))).toEqual(["app.txt", "before", "during", "first"]);
 });
 
 test.concurrent("work that conflicts with a person's push is kept as a linked task", async ({ expect }) => {
@@ -254,4 +258,19 @@ test.concurrent("outsiders' text on a public repository holds CI, and a squash m
     expect(repo.git("log", "--format=%B", "main")).not.toContain("skip-checks");
     expect(repo.files("main")).toHaveProperty("fixed");
   }
+});
+
+test.concurrent("a commit that a person force-pushes away is not brought back", async ({ expect }) => {
+  const repo = stage.repo();
+  const hold = gate("Later.");
+  model.script("before the leak", [shell("touch early"), "Early."]);
+  model.script("after the leak", [shell("touch later"), hold.turn]);
+  const { task, branch } = await stage.pullFrom(repo, "before the leak");
+  await repo.as("maintainer").push({ leaked: "" }, { branch });
+  await stage.drydock.say(task.id, "after the leak");
+  await hold.reached();
+  repo.git("update-ref", `refs/heads/${branch}`, task.result.commit);
+  hold.open();
+  expect((await stage.drydock.ended(task.id)).errorCode).toBe("branch_conflict");
+  expect(repo.head(branch)).toBe(task.result.commit);
 });

@@ -16,6 +16,8 @@ describe("a mention", () => {
     ["- @agent is this slow?", "is this slow?"],
     ["> quoted\n\n@agent\nfix this", "fix this"],
     ["`@agent no` but @agent yes", "yes"],
+    ["Thanks @agent, now add tests", "now add tests"],
+    ["No longer used, @agent remove it", "remove it"],
   ])("%j is a request", (text, words) => expect(findRequest(text, "agent")).toBe(words));
 
   test.each([
@@ -45,6 +47,7 @@ describe("a mention", () => {
     ["Please stop now!", "stop"],
     ["stop using var", "work"],
     ["run CI", "run ci"],
+    ["retry\nbut use the other API", "work"],
     ["help me with this", "work"],
     ["review the locking", "review"],
     ["review comments need addressing", "work"],

@@ -37,7 +37,14 @@ test("attempts rank by verdict, warnings, a fixed test and the diff's size, and 
   const attempt = (number, verdict, additions, facts = {}) => ({
     number,
     status: "completed",
-    result: { commit: "c", additions, deletions: 0, warnings: [], proofJson: JSON.stringify({ verdict, ...facts }) },
+    result: {
+      commit: "c",
+      changed: true,
+      additions,
+      deletions: 0,
+      warnings: [],
+      proofJson: JSON.stringify({ verdict, ...facts }),
+    },
   });
   const bestFirst = [
     attempt(6, "passed", 10, fixing),

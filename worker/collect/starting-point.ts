@@ -2,7 +2,7 @@ import type { Row } from "../../core/database/client.ts";
 import { disarm } from "../../core/github/markdown.ts";
 import { headline } from "../../core/text.ts";
 import { writeCommit } from "../git/commit.ts";
-import { mergeCommits } from "../git/merge.ts";
+import { mergeCommits, mergeTrees } from "../git/merge.ts";
 import type { Mirror } from "../git/mirror.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 
@@ -42,8 +42,7 @@ export class StartingPoint {
     }
     // What an install did to the manifests is merged in too, but is the agent's change and no parent of its own.
     for (const installed of prepared.packages.newCommits) {
-      const work = await mirror.commitTree(`${commit}^{tree}`, [`${installed}^`], "The work so far");
-      const merge = await mergeCommits(mirror, work, installed);
+      const merge = await mergeTrees(mirror, `${installed}^`, commit, installed);
       for (const path of merge.conflicts) conflicts.add(path);
       commit = await mirror.commitTree(merge.tree, parents, "Add packages");
     }

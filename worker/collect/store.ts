@@ -43,6 +43,7 @@ export async function storeResult(
         attemptId: job.attempt?.id ?? 0,
         baseCommit: commits.baseCommit,
         commit,
+        changed: commit !== null && !isUnchanged,
         pushed: isUnchanged && startIsPushed,
         title: work.title,
         summary: storable(shorten(work.summary, MAX_SUMMARY_LENGTH)),

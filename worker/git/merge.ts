@@ -30,3 +30,9 @@ export async function mergeCommits(mirror: Mirror, one: string, other: string): 
   const [tree = "", ...conflicts] = Buffer.concat(chunks).toString().split("\0").filter(Boolean);
   return { tree, isClean, conflicts };
 }
+
+/** Merges what two trees each did to `origin`, whatever their history says. */
+export async function mergeTrees(mirror: Mirror, origin: string, one: string, other: string): Promise<Merge> {
+  const side = (tree: string): Promise<string> => mirror.commitTree(`${tree}^{tree}`, [origin], "One side of a merge");
+  return mergeCommits(mirror, await side(one), await side(other));
+}

@@ -1,6 +1,6 @@
 import { Failure } from "../../core/failure.ts";
 import { sha256 } from "../../core/secrets.ts";
-import { namesIn, packagesInstalled, packagesWanted } from "../../core/tasks/packages.ts";
+import { namesIn, packagesInstalled, packagesWanted } from "../../core/tasks/remarks.ts";
 import type { PackageRequest } from "../../protocol/packages.ts";
 import { collect } from "../collect/collect.ts";
 import { openTunnel } from "../egress/tunnel.ts";
@@ -26,8 +26,11 @@ export interface Packages {
  * sees only the trusted commit's files and the packages' names, so nothing that the agent wrote gets a network.
  */
 export async function addPackages(plain: Omit<Prepared, "packages">): Promise<Prepared> {
-  const { parent, installs } = plain.job.run;
-  const packages: Packages = { installed: packagesInstalled(parent), newCommits: [], news: [] };
+  const { parent, installs, mergeResultIds } = plain.job.run;
+  const merged = mergeResultIds.length
+    ? await plain.worker.core.db.result.findMany({ where: { id: { in: mergeResultIds } } })
+    : [];
+  const packages: Packages = { installed: [parent, ...merged].flatMap(packagesInstalled), newCommits: [], news: [] };
   let { snapshot } = plain;
   const add = async (request: PackageRequest, isFirst: boolean): Promise<Installation> => {
     const plan = planInstallation(request, plain.environment.detected);

@@ -128,12 +128,17 @@ function continuedCommit({ parent }: RunRow, { ownBranch }: Heads): string | und
   return (parent?.pushed ? undefined : parent?.commit) ?? ownBranch ?? parent?.commit ?? undefined;
 }
 
-/** A restated result goes on the part of its source that the branch has, or on the attempt that it takes the place of. */
+/** A restated result goes on the branch's head if it replaces something there, or else on what the branch has of it. */
 async function replacedCommit(
   { parent, replaces }: RunRow,
   mirror: Repository["mirror"],
   { ownBranch }: Heads,
 ): Promise<string | undefined> {
   if (!ownBranch || !parent?.commit) return undefined;
-  return replaces ?? mirror.mergeBase(ownBranch, parent.commit);
+  return replaces || parent.pushed ? ownBranch : mirror.mergeBase(ownBranch, parent.commit);
+}
+
+/** Whether the run's start was on the task's branch, and not work that never reached it. */
+export function startsOnBranch({ task, parent, mode }: RunRow): boolean {
+  return task.branch !== null && (mode === "restate" || !parent?.commit || parent.pushed);
 }

@@ -53,8 +53,7 @@ async function accountsOf(db: Core["db"], result: Row.Result | null): Promise<Ro
     where: { id: result.attemptId },
     include: { run: { include: { parent: true } } },
   });
-  const isChange =
-    run.mode === "code" && result.summary && ![null, run.startCommit, run.parent?.commit].includes(result.commit);
+  const isChange = run.mode === "code" && result.changed && result.summary;
   return [...(await accountsOf(db, run.parent)), ...(isChange ? [result] : [])];
 }
 

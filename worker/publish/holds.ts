@@ -3,16 +3,23 @@ import type { Core } from "../../core/core.ts";
 import type { Row } from "../../core/database/client.ts";
 import { Failure, Wait } from "../../core/failure.ts";
 import { splitName } from "../../core/github/client.ts";
-import { explainGitHubError } from "../../core/github/errors.ts";
 import type { Mirror } from "../git/mirror.ts";
-import type { RunRow } from "../jobs/held-job.ts";
+import type { HeldJob, RunRow } from "../jobs/held-job.ts";
+import { startsOnBranch } from "../prepare/commits.ts";
+import { patiently } from "./pull-request.ts";
 
 const WORKFLOWS = ".github/workflows/";
 const CI_FOLDERS = [WORKFLOWS, ".github/actions/"];
 const MAX_NAMED = 5;
 
 /** Throws unless the result may be pushed now. */
-export async function requireConsent({ github }: Core, mirror: Mirror, run: RunRow, result: Row.Result): Promise<void> {
+export async function requireConsent(
+  { github }: Core,
+  mirror: Mirror,
+  job: HeldJob,
+  result: Row.Result,
+): Promise<void> {
+  const { run } = job;
   const { task, approved } = run;
   if (result.pushed) return;
   if (!approved && !task.branch && task.previousId && run.mode === "restate") {
@@ -36,11 +43,10 @@ export async function requireConsent({ github }: Core, mirror: Mirror, run: RunR
       `The result holds the commits of pull request #${task.thread}. Pushed here, they would run in CI with the repository's secrets. Read them first.`,
     );
   }
-  const explain = (error: unknown): Promise<never> =>
-    Promise.reject(explainGitHubError(error, "check its permissions"));
+  const mayChangeWorkflows = (): Promise<boolean> => github.mayChangeWorkflows(task.repository.name);
   if (
     paths.some((path) => path.startsWith(WORKFLOWS)) &&
-    !(await github.mayChangeWorkflows(task.repository.name).catch(explain))
+    !(await patiently(job, "check its permissions", mayChangeWorkflows))
   ) {
     throw new Failure(
       "workflows_permission",
@@ -50,29 +56,23 @@ export async function requireConsent({ github }: Core, mirror: Mirror, run: RunR
 }
 
 /** The CI files that differ both from the base and from what the branch has already. */
-async function ciChanges(
-  mirror: Mirror,
-  { task, parent, startCommit, mode }: RunRow,
-  { baseCommit, commit }: Row.Result,
-): Promise<string[]> {
+async function ciChanges(mirror: Mirror, run: RunRow, { baseCommit, commit }: Row.Result): Promise<string[]> {
   const changedSince = async (from: string): Promise<string[]> =>
     (await mirror.git(["diff-tree", "-r", "-z", "--name-only", from, commit ?? from, "--", ...CI_FOLDERS]))
       .split("\0")
       .filter(Boolean);
   const paths = await changedSince(baseCommit);
-  const startIsPushed = task.branch && (mode === "restate" || !parent?.commit || parent.pushed);
-  if (!paths.length || !startIsPushed || !startCommit) return paths;
-  const fresh = await changedSince(startCommit);
+  if (!paths.length || !startsOnBranch(run) || !run.startCommit) return paths;
+  const fresh = await changedSince(run.startCommit);
   return paths.filter((path) => fresh.includes(path));
 }
 
 /** On a public repository anyone can write text for the agent to read, and so try to steer its code. */
-export async function mustHoldCi({ github }: Core, { task, ciAllowed }: RunRow): Promise<boolean> {
+export async function mustHoldCi({ github }: Core, job: HeldJob): Promise<boolean> {
+  const { task, ciAllowed } = job.run;
   if (!task.readOutsider || ciAllowed || task.repository.kind !== "github") return false;
-  try {
+  return patiently(job, "see whether the repository is public", async () => {
     const client = await github.client(task.repository.name, "fetch");
     return !(await client.repos.get({ ...splitName(task.repository.name) })).data.private;
-  } catch (error) {
-    throw explainGitHubError(error, "see whether the repository is public");
-  }
+  });
 }

@@ -23,12 +23,12 @@ export async function publish({ core, repositories }: Worker, job: HeldJob): Pro
   job.journal.step(`Pushing ${branch}`);
   const repository = await repositories.open(task.repository);
   await repositories.restore(repository, selected, job.signal);
-  await requireConsent(core, repository.mirror, job.run, selected);
+  await requireConsent(core, repository.mirror, job, selected);
   await requireOpenPull(core, job);
-  const holdCi = await mustHoldCi(core, job.run);
   await repository.remote.pushLfs(selected.lfsIds, job.signal);
+  const holdCi = await mustHoldCi(core, job);
   const push = { commit: selected.commit, baseCommit: selected.baseCommit, branch, holdCi };
-  const { head, replayed, previousHead } = await pushForward(job, repository, core.config, push).catch(
+  const { head, isAsTested, previousHead } = await pushForward(job, repository, core.config, push).catch(
     async (error: unknown) => {
       if (!(error instanceof BranchConflict)) throw error;
       const linked = await keepAsLinkedTask(core, job, selected);
@@ -40,7 +40,10 @@ export async function publish({ core, repositories }: Worker, job: HeldJob): Pro
     },
   );
 
-  const result = { ...selected, warnings: [...new Set([...selected.warnings, ...(replayed ? [REPLAYED] : [])])] };
+  const result = {
+    ...selected,
+    warnings: [...new Set([...selected.warnings, ...(isAsTested || selected.pushed ? [] : [REPLAYED])])],
+  };
   const personPushed = task.personPushed || (previousHead !== undefined && previousHead !== task.pushedHead);
   await job.change((change) => change.update({ branch, pushedHead: head, personPushed, ciHeld: holdCi }));
 
@@ -60,8 +63,7 @@ export async function publish({ core, repositories }: Worker, job: HeldJob): Pro
         pullRequestUrl: pull.html_url,
         pullState: change.task.pullState ?? "open",
       });
-    // A replayed commit has files that were never tested together.
-    if (onGitHub && !replayed) await addWrite(change.tx, { type: "check", resultId: result.id, commit: head });
+    if (onGitHub && isAsTested) await addWrite(change.tx, { type: "check", resultId: result.id, commit: head });
     change.emit({ type: "published", branch, pullRequestUrl: change.task.pullRequestUrl });
   });
 }

@@ -5,8 +5,8 @@ import { SKIP_CHECKS, writeCommit } from "../git/commit.ts";
 import { mergeCommits } from "../git/merge.ts";
 import type { Mirror } from "../git/mirror.ts";
 import type { Repository } from "../git/repositories.ts";
-import type { HeldJob } from "../jobs/held-job.ts";
-import { AGENT_BRANCH_PREFIX } from "../prepare/commits.ts";
+import type { HeldJob, RunRow } from "../jobs/held-job.ts";
+import { AGENT_BRANCH_PREFIX, startsOnBranch } from "../prepare/commits.ts";
 
 const MAX_TRIES = 5;
 const SLUG_WORDS = 6;
@@ -31,8 +31,8 @@ export interface Push {
 
 export interface Pushed {
   head: string;
-  /** Whether the changes had to go on top of others, which someone pushed in the meantime. */
-  replayed: boolean;
+  /** Whether the head's files are the result's. They are not if someone has pushed in the meantime. */
+  isAsTested: boolean;
   /** Where the branch was, if this moved it. */
   previousHead: string | undefined;
 }
@@ -53,41 +53,38 @@ export async function pushForward(
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     if (tries || job.run.task.branch) head = (await remote.list([ref], job.signal)).commits.get(ref);
     if (head) await remote.fetch([head], job.signal);
-    const { tip, replayed } = head ? await onTopOf(mirror, config, head, commit) : { tip: commit, replayed: false };
+    const tip = head ? await onTopOf(mirror, config, job.run, head, commit) : commit;
     const next = push.holdCi || head === tip ? await withCiGate(mirror, config, tip, push) : tip;
-    if (next === head) return { head, replayed, previousHead: undefined };
+    const isAsTested = tip === commit || (await mirror.resolve(tip, "tree")) === (await mirror.resolve(commit, "tree"));
+    if (next === head) return { head, isAsTested, previousHead: undefined };
     await job.confirm();
-    if (await remote.push(next, branch, head, job.signal)) return { head: next, replayed, previousHead: head };
+    if (await remote.push(next, branch, head, job.signal)) return { head: next, isAsTested, previousHead: head };
   }
   throw new Failure("branch_busy", `The branch ${branch} kept moving while Drydock pushed to it. Retry.`);
 }
 
 /** A commit that has `head` behind it and holds the changes of `commit`. */
-async function onTopOf(
-  mirror: Mirror,
-  config: Config,
-  head: string,
-  commit: string,
-): Promise<{ tip: string; replayed: boolean }> {
+async function onTopOf(mirror: Mirror, config: Config, run: RunRow, head: string, commit: string): Promise<string> {
   const shared = await mirror.mergeBase(head, commit);
-  if (shared === commit || shared === head) return { tip: shared === head ? commit : head, replayed: false };
+  if (run.selected?.pushed || shared === commit) return head;
+  // After a force-push, the result's history would bring back the very commits that someone removed.
+  const builtOn = startsOnBranch(run) ? run.startCommit : run.task.pushedHead;
+  if (builtOn && (await mirror.resolve(builtOn)) && !(await mirror.isAncestor(builtOn, head)))
+    throw new BranchConflict();
+  if (shared === head) return commit;
 
   const { tree, isClean } = await mergeCommits(mirror, head, commit);
   if (!isClean) throw new BranchConflict();
-  const replayed = tree !== (await mirror.resolve(commit, "tree"));
-  if (tree === (await mirror.resolve(head, "tree"))) return { tip: head, replayed };
+  if (tree === (await mirror.resolve(head, "tree"))) return head;
   const [parentLine = "", subject = "", ...trailers] = (
     await mirror.git(["log", "-1", "--format=%P%n%s%n%(trailers:key=Co-authored-by)", commit])
   ).split("\n");
-  return {
-    tip: await writeCommit(mirror, config, {
-      tree,
-      parents: [head, ...parentLine.split(" ").slice(1)],
-      subject,
-      trailers,
-    }),
-    replayed,
-  };
+  return await writeCommit(mirror, config, {
+    tree,
+    parents: [head, ...parentLine.split(" ").slice(1)],
+    subject,
+    trailers,
+  });
 }
 
 /**

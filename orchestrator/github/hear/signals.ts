@@ -112,7 +112,7 @@ export async function hear({ db, config }: Core, signal: Signal): Promise<void> 
   if (signal.type === "pull") return addErrand(db, "inbox", JSON.stringify(signal), signal, { priority: 2 });
 
   const body = postOf(signal.trigger)?.body;
-  if (signal.by.type === "Bot") return;
+  if (signal.by.type === "Bot" && signal.trigger.kind !== "new_pull") return;
   if (body !== undefined && (isOurs(body) || !body.toLowerCase().includes(`@${config.mention.toLowerCase()}`))) return;
   await addErrand(db, "inbox", `${signal.repositoryId} ${requestKey(signal)} ${sha256(body ?? "")}`, signal);
 }

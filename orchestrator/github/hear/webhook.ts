@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Core } from "../../../core/core.ts";
 import type { Row } from "../../../core/database/client.ts";
+import { adoptRepository } from "../../../core/tasks/repositories.ts";
 import { findRequest } from "../requests/mention.ts";
-import { adoptRepositories } from "./repositories.ts";
 import {
   Comment,
   hear,
@@ -29,7 +29,7 @@ export const WEBHOOK_EVENTS = [
 
 const Envelope = z.looseObject({
   action: z.string().default(""),
-  repository: z.object({ full_name: z.string(), clone_url: z.string() }),
+  repository: z.object({ id: z.number(), full_name: z.string(), clone_url: z.string() }),
   sender: Person,
   label: z.object({ name: z.string() }).optional(),
   changes: z.object({ body: z.object({ from: z.string().nullish() }).optional() }).nullish(),
@@ -42,10 +42,8 @@ const Pull = Issue.extend({ draft: z.boolean().default(false), head: z.object({ 
 export async function hearWebhook(core: Core, event: string, body: unknown): Promise<void> {
   if (!WEBHOOK_EVENTS.includes(event)) return;
   const payload = Envelope.parse(body);
-  const [repository] = await adoptRepositories(core, [
-    { name: payload.repository.full_name, cloneUrl: payload.repository.clone_url },
-  ]);
-  if (!repository) return;
+  // An admin chose this repository on GitHub, by installing the App or a webhook.
+  const repository = await adoptRepository(core.db, payload.repository);
 
   const news = pullsConcerned(event, payload);
   if (news) await hearOfPulls(core, repository.id, news);

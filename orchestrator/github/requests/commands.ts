@@ -16,7 +16,7 @@ import { isAtRest } from "../../../protocol/task.ts";
 import { requestKey } from "../hear/signals.ts";
 import type { Ask } from "./ask.ts";
 import { Refusal, type Scene } from "./scene.ts";
-import { actorOf, coAuthorOf, giveWork, requireBelowCap, tasksOn } from "./work.ts";
+import { actorOf, coAuthorOf, giveWork, requireBelowCap, tasksOn, workingTask } from "./work.ts";
 
 /** Does what a request says. Returns the task that it went to, if any. */
 export async function carryOut(scene: Scene, ask: Ask): Promise<string | undefined> {
@@ -46,7 +46,7 @@ export async function carryOut(scene: Scene, ask: Ask): Promise<string | undefin
     return task.id;
   };
 
-  const own = tasks.find(({ origin }) => origin !== "review");
+  const own = workingTask(tasks);
   switch (command) {
     case "stop": {
       const [first, ...others] = tasks.filter(({ status }) => !isAtRest(status) || status === "waiting");
@@ -64,7 +64,7 @@ export async function carryOut(scene: Scene, ask: Ask): Promise<string | undefin
       return actOn(own, allowCi);
     case "update":
       if (!own) return giveWork(scene, ask);
-      return actOn(own, (change) => updateBranch(change, { coAuthor: coAuthorOf(scene, mention.by) }));
+      return actOn(own, (change) => updateBranch(change, { text: ask.words, coAuthor: coAuthorOf(scene, mention.by) }));
   }
 }
 

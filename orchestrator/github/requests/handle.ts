@@ -1,6 +1,6 @@
 import type { Core } from "../../../core/core.ts";
-import { Failure } from "../../../core/failure.ts";
-import { RateLimited } from "../../../core/github/errors.ts";
+import { Failure, messageOf } from "../../../core/failure.ts";
+import { isFinal, RateLimited } from "../../../core/github/errors.ts";
 import { literal } from "../../../core/github/markdown.ts";
 import { addWrite } from "../../../core/github/outbox.ts";
 import { storable } from "../../../core/text.ts";
@@ -39,7 +39,11 @@ async function handleMention(core: Core, mention: Mention): Promise<void> {
     const ask = await readAsk(scene, mention, words);
     if (trigger.kind !== "new_pull") await addWrite(db, { type: "eyes", repository, subject: ask.subject });
     await db.gitHubRequest.create({ data: { ...record, taskId: await carryOut(scene, ask) } });
-  } catch (error) {
+  } catch (thrown) {
+    // What GitHub refuses it will refuse again, so the person has to hear of it.
+    const error = isFinal(thrown)
+      ? new Refusal(`GitHub would not let Drydock read this request: ${messageOf(thrown)}`)
+      : thrown;
     if (error instanceof RateLimited || !(error instanceof Refusal || error instanceof Failure)) throw error;
     const isTold = trigger.kind !== "new_pull" && (error instanceof Failure || error.reply);
     await db.$transaction(async (tx) => {

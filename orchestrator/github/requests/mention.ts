@@ -6,7 +6,10 @@ export type Command =
 
 /** Words before or after a name that show that it is being talked about, not to. */
 const TALKED_ABOUT_BEFORE =
-  /\b(thanks|thank you|thx|cc|the|by|from|with|without|about|of|than|asked|told|use[ds]?|using|writ(e|ing)|typ(e|ing)|mention(s|ed|ing)?),? *$/i;
+  /\b(cc|the|by|from|with|without|about|of|than|asked|told|use[ds]?|using|writ(e|ing)|typ(e|ing)|mention(s|ed|ing)?) +$/i;
+/** "Thanks @agent!" asks nothing, but "Thanks @agent, now add tests" does. */
+const THANKS_BEFORE = /\b(thanks|thank you|thx),? *$/i;
+const ASKS_AFTER = /\b(please|now|also|next|can you|could you)\b/i;
 const TALKED_ABOUT_AFTER =
   /^(['’]s\b| +(was|has|had|said|says|wrote|made|opened|fixed|broke|seems|already|didn['’]t|doesn['’]t|isn['’]t)\b)/i;
 const OPEN_QUOTE = /(^|\s)["“][^"”]*$/;
@@ -35,6 +38,7 @@ export function findRequest(markdown: string, name: string): string | undefined 
       const [before, after] = [line.slice(Math.max(0, at - 200), at), line.slice(at + found.length)];
       const isAddressed =
         !TALKED_ABOUT_BEFORE.test(before) &&
+        (!THANKS_BEFORE.test(before) || ASKS_AFTER.test(after)) &&
         !OPEN_QUOTE.test(before) &&
         !(before.trim() && TALKED_ABOUT_AFTER.test(after));
       if (isAddressed && !/^['’]s\b/.test(after))
@@ -58,10 +62,12 @@ function spokenText(node: Nodes): string {
 
 /** A short command has to be the whole line, so that "stop using var" is work. */
 export function commandOf(request: string): Command {
-  const [line = ""] = request.toLowerCase().split("\n", 1);
+  const [line = "", more] = request.toLowerCase().split("\n", 2);
   const words = line
     .replace(/\b(please|now)\b|[.,!?]/g, " ")
     .replace(/\s+/g, " ")
     .trim();
-  return COMMANDS.find(([, pattern]) => pattern.test(words))?.[0] ?? "work";
+  const command = COMMANDS.find(([, pattern]) => pattern.test(words))?.[0] ?? "work";
+  // "retry, but…" and "help, this fails" go on to say what is wanted.
+  return more !== undefined && (command === "retry" || command === "help") ? "work" : command;
 }

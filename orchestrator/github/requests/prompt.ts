@@ -92,8 +92,7 @@ async function lineThread(quoter: Quoter, comment: LineComment, all: LineComment
   const lines = end ? (start && start !== end ? `, lines ${start}-${end}` : `, line ${end}`) : "";
   const hunk = withoutInvisible(comment.diff_hunk).split("\n").slice(-MAX_HUNK_LINES).join("\n");
   const said = [];
-  for (const post of posts)
-    said.push(isOurs(post.body) ? `You replied:\n${visibleText(post.body)}` : await quoter.quote(post));
+  for (const post of posts) said.push(await quoter.quote(post));
   return [
     `### Thread ${first}: ${withoutInvisible(comment.path)}${lines}`,
     `\`\`\`diff\n${hunk}\n\`\`\``,
@@ -118,6 +117,7 @@ class Quoter {
   }
 
   async attribute(author: Person, text: string): Promise<string> {
+    if (await this.scene.isOwnApp(author)) return `You wrote:\n${text}`;
     if (await this.scene.canWrite(author)) return `${author.login} wrote:\n${text}`;
     this.hasOutsider = true;
     return untrusted(author.login, text);

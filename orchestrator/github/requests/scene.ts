@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Core } from "../../../core/core.ts";
 import type { Row } from "../../../core/database/client.ts";
 import { type GitHubClient, type RepoName, splitName } from "../../../core/github/client.ts";
-import { isRefusal, statusOf } from "../../../core/github/errors.ts";
+import { isFinal, statusOf } from "../../../core/github/errors.ts";
 import type { Person } from "../hear/signals.ts";
 
 const End = z.object({ ref: z.string(), sha: z.string(), repo: z.object({ full_name: z.string() }).nullish() });
@@ -54,6 +54,12 @@ export class Scene {
     return Pull.parse((await this.client.pulls.get({ ...this.name, pull_number: number })).data);
   }
 
+  /** By the account, since anyone can copy the marker in Drydock's posts. */
+  async isOwnApp({ login }: Person): Promise<boolean> {
+    const app = await this.core.connections.githubApp();
+    return app !== undefined && login === `${app.html_url.split("/").at(-1)}[bot]`;
+  }
+
   /** Asks GitHub. A post's `author_association` is no permission: it is wrong in both directions. */
   canWrite({ login, type }: Person): Promise<boolean> {
     if (type !== "User") return Promise.resolve(false);
@@ -69,7 +75,7 @@ export class Scene {
 
   async requireWriter(person: Person): Promise<void> {
     const canWrite = await this.canWrite(person).catch((error: unknown) => {
-      if (!isRefusal(error) || statusOf(error) === 401) throw error;
+      if (!isFinal(error)) throw error;
       throw new Refusal(
         `GitHub would not say whether ${person.login} has write access: ${(error as Error).message}`,
         false,

@@ -9,7 +9,7 @@ import { isAtRest } from "../../../protocol/task.ts";
 import { type Person, requestKey } from "../hear/signals.ts";
 import { type Ask, requireUnchanged } from "./ask.ts";
 import { writePrompt } from "./prompt.ts";
-import { Refusal, type Scene } from "./scene.ts";
+import { type Pull, Refusal, type Scene } from "./scene.ts";
 import { withoutInvisible } from "./visible-text.ts";
 
 const MAX_RUNS_AN_HOUR = 20;
@@ -21,6 +21,20 @@ const SAME_ACT_MS = 2000;
 /** The tasks that were asked for in a thread, or whose pull request it is. Newest first. */
 export function tasksOn({ core, repository }: Scene, thread: number): Promise<Row.Task[]> {
   return core.db.task.findMany({ where: onThread(repository, thread), orderBy: { number: "desc" } });
+}
+
+/** The one that a thread's requests go to. A review or a triage does not take an open pull request's place. */
+export function workingTask(tasks: Row.Task[]): Row.Task | undefined {
+  const working = tasks.filter(({ origin }) => origin !== "review");
+  return working.find(({ pullState }) => pullState === "open") ?? working[0];
+}
+
+/** Whether what a task worked on is gone: its pull request is closed, or the one that it started from has moved on. */
+function isSuperseded(task: Row.Task, pull: Pull | undefined): boolean {
+  if (pullIsClosed(task)) return true;
+  if (!pull) return false;
+  if (task.pullNumber === pull.number) return pull.state === "closed";
+  return task.sourceCommit !== null && (task.sourceCommit !== pull.head.sha || Boolean(pull.merged_at));
 }
 
 function onThread(repository: Row.Repository, thread: number): Row.Prisma.TaskWhereInput {
@@ -55,9 +69,9 @@ export async function giveWork(scene: Scene, ask: Ask): Promise<string> {
   const taken = await core.db.message.findUnique({ where: { requestKey: key } });
   if (taken) return taken.taskId;
 
-  const previous = (await tasksOn(scene, thread)).find(({ origin }) => origin !== "review");
+  const previous = workingTask(await tasksOn(scene, thread));
   if (previous && trigger.kind === "new_pull") throw new Refusal("It is Drydock's own pull request.", false);
-  const isOver = previous && (pullIsClosed(previous) || (pull?.state === "closed" && previous.pullNumber === thread));
+  const isOver = previous && isSuperseded(previous, pull);
   const current = command === "review" || command === "triage" || isOver ? undefined : previous;
   const lastReport =
     current && (await core.db.report.findFirst({ where: { taskId: current.id, thread }, orderBy: { id: "desc" } }));
@@ -74,7 +88,7 @@ export async function giveWork(scene: Scene, ask: Ask): Promise<string> {
   const prompt = await writePrompt(scene, ask, lastReport?.createdAt ?? (isOwnPull ? current.createdAt : undefined));
   const title = withoutInvisible(ask.issue.title);
   const message: NewMessage = {
-    text: command === "update" ? UPDATE_REQUEST.text : prompt.text,
+    text: command === "update" ? `${UPDATE_REQUEST.text}\n\n${prompt.text}` : prompt.text,
     requestKey: key,
     subject: headline(
       ask.lineComments.length ? "Address the review" : ((pull || current) && ask.words) || title,

@@ -61,25 +61,15 @@ function paragraphs(facts: ReportFacts): (string | false | null)[] {
   }
 }
 
-function outcome({
-  task,
-  run: { mode, selected, parent, startCommit },
-  thread,
-  patch,
-}: ReportFacts): (string | false)[] {
+function outcome({ task, run: { mode, selected, parent }, thread, patch }: ReportFacts): (string | false)[] {
   if (mode === "review") return ["✅ I have posted my review."];
   const summary = safeMarkdown(selected?.summary ?? "", MAX_SUMMARY_LENGTH);
-  if (
-    !selected?.commit ||
-    (selected.commit === startCommit && parent?.pushed !== false) ||
-    (selected.commit === parent?.commit && parent.pushed)
-  )
-    return [summary];
+  if (!selected?.commit || (!selected.changed && parent?.pushed !== false)) return [summary];
 
   const proof = proofOf(selected);
   const evidence = [warningsMarkdown(proof), proofMarkdown(proof, selected.commit, "")];
   if (mode === "triage")
     return [summary, exactBlock(patch, "diff"), "Drydock's own run of the tests, with that added:", ...evidence];
-  if (task.pullNumber === thread) return [`✅ Pushed ${selected.commit}.`, summary, ...evidence];
+  if (task.pullNumber === thread) return [`✅ Pushed ${task.pushedHead}.`, summary, ...evidence];
   return [`✅ The pull request is ready: ${task.pullRequestUrl}`, ...evidence];
 }

@@ -1,8 +1,10 @@
 import type { Core } from "../../../core/core.ts";
+import type { Database, Row } from "../../../core/database/client.ts";
 import { splitName } from "../../../core/github/client.ts";
-import { isRefusal, statusOf } from "../../../core/github/errors.ts";
+import { isFinal, statusOf } from "../../../core/github/errors.ts";
 import { exactBlock, literal, marker, postable, safeMarkdown } from "../../../core/github/markdown.ts";
-import type { LineComment, Remarks } from "../../../protocol/remarks.ts";
+import { remarksOf } from "../../../core/tasks/remarks.ts";
+import type { LineComment } from "../../../protocol/remarks.ts";
 
 const MAX_REMARK_LENGTH = 10_000;
 const MAX_SUMMARY_LENGTH = 30_000;
@@ -10,17 +12,17 @@ const MAX_SUMMARY_LENGTH = 30_000;
 async function openRun({ db, github }: Core, id: number) {
   const run = await db.run.findUniqueOrThrow({
     where: { id },
-    include: { selected: true, parent: true, task: { include: { repository: true } } },
+    include: { selected: true, task: { include: { repository: true } } },
   });
   const { name } = run.task.repository;
-  const remarks: Remarks = JSON.parse(run.selected?.remarksJson ?? "null") ?? { comments: [], replies: [] };
-  return { ...run, remarks, where: splitName(name), connect: () => github.client(name, "converse") };
+  return { ...run, where: splitName(name), connect: () => github.client(name, "converse") };
 }
 
 /** Posts the agent's findings as one review, which neither approves nor blocks. */
 export async function sendReview(core: Core, runId: number, isRepeat: boolean): Promise<void> {
-  const { task, selected, startCommit, remarks, where, connect } = await openRun(core, runId);
+  const { task, selected, startCommit, where, connect } = await openRun(core, runId);
   if (!task.thread || !selected || !startCommit) return;
+  const remarks = remarksOf(selected);
   const client = await connect();
   const pull = { ...where, pull_number: task.thread };
   const key = `review-${task.id}-${runId}`;
@@ -71,23 +73,18 @@ function findingText({ body, suggestion }: LineComment): string {
 
 /** Answers each review thread that the run was asked about. */
 export async function sendReplies(core: Core, runId: number, isRepeat: boolean): Promise<void> {
-  const { task, selected, parent, startCommit, remarks, where, connect } = await openRun(core, runId);
+  const { task, selected, where, connect } = await openRun(core, runId);
   if (!selected) return;
-  const read = {
-    taskId: task.id,
-    id: { gt: parent?.readUpTo ?? 0, lte: selected.readUpTo },
-    lineThreads: { isEmpty: false },
-  };
+  const { results, since } = await resultsSinceLastAnswer(core.db, selected);
+  const replies = results.flatMap((result) => remarksOf(result).replies);
+  const read = { taskId: task.id, id: { gt: since, lte: selected.readUpTo }, lineThreads: { isEmpty: false } };
   const threads = new Set((await core.db.message.findMany({ where: read })).flatMap(({ lineThreads }) => lineThreads));
   if (!threads.size) return;
 
   const client = await connect();
   const key = `reply-${task.id}-${runId}`;
   const summary = safeMarkdown(selected.summary, threads.size === 1 ? MAX_REMARK_LENGTH : 500);
-  const pushed =
-    selected.commit && selected.commit !== startCommit && selected.commit !== parent?.commit
-      ? `See ${selected.commit}.`
-      : "";
+  const pushed = results.some(({ changed }) => changed) && task.pushedHead ? `See ${task.pushedHead}.` : "";
   for (const thread of threads) {
     try {
       const { data: first } = await client.pulls.getReviewComment({ ...where, comment_id: Number(thread) });
@@ -98,12 +95,29 @@ export async function sendReplies(core: Core, runId: number, isRepeat: boolean):
       if (existing.some(({ in_reply_to_id, body }) => in_reply_to_id === first.id && body.includes(marker(key))))
         continue;
 
-      const own = remarks.replies.findLast((reply) => String(reply.thread) === thread);
+      const own = replies.findLast((reply) => String(reply.thread) === thread);
       const body = [own ? safeMarkdown(own.body, MAX_REMARK_LENGTH) : summary, pushed].filter(Boolean).join("\n\n");
       await client.pulls.createReplyForReviewComment({ ...pull, comment_id: first.id, body: postable(body, key) });
     } catch (error) {
       // A thread that was deleted must not cost the others their answers.
-      if (!isRefusal(error) || statusOf(error) === 401) throw error;
+      if (!isFinal(error)) throw error;
     }
+  }
+}
+
+/** Runs that were stopped or had to wait have read requests too, and answered none. Oldest first. */
+async function resultsSinceLastAnswer(
+  db: Database,
+  last: Row.Result,
+): Promise<{ results: Row.Result[]; since: number }> {
+  const results = [last];
+  for (let { attemptId } = last; ; ) {
+    const { parent } = await db.run.findFirstOrThrow({
+      where: { attempts: { some: { id: attemptId } } },
+      include: { parent: { include: { attempt: { include: { run: true } } } } },
+    });
+    if (!parent || parent.attempt.run.completed) return { results, since: parent?.readUpTo ?? 0 };
+    results.unshift(parent);
+    ({ attemptId } = parent);
   }
 }
