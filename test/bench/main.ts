@@ -16,7 +16,9 @@ const cleanups: (() => unknown)[] = [];
 const interrupted = new Promise<void>((resolve) => process.on("SIGINT", () => resolve()));
 
 try {
-  process.exitCode = await Promise.race([measureAll(), interrupted.then(() => 130)]);
+  const stage = await Promise.race([measureAll(), interrupted]);
+  if (stage) console.log(`\n${await report(stage)}\n\nThe run took ${Math.round(process.uptime())} s.`);
+  process.exitCode = stage?.results.problems.length === 0 ? 0 : 1;
 } finally {
   for (let cleanup = cleanups.pop(); cleanup; cleanup = cleanups.pop()) {
     await Promise.resolve().then(cleanup).catch(console.error);
@@ -25,9 +27,8 @@ try {
 // An interrupted measure would go on.
 process.exit();
 
-async function measureAll(): Promise<number> {
+async function measureAll(): Promise<Stage> {
   const stage = await setStage(options, (cleanup) => cleanups.push(cleanup));
   for (const name of options.measures) await stage.results.attempt(name, () => MEASURES[name](stage));
-  console.log(`\n${await report(stage)}\n\nThe run took ${Math.round(process.uptime())} s.`);
-  return stage.results.problems.length > 0 ? 1 : 0;
+  return stage;
 }
