@@ -8,8 +8,12 @@ import { LFS_RULE, lfsPath, pointerTo, readFromLfs, storeInLfs } from "../suppor
 import { serve } from "../support/loopback.ts";
 import { shell, startModel } from "../support/model.ts";
 
-const [model, github] = await Promise.all([startModel(), startGitHub()]);
-const env = { DRYDOCK_CONCURRENCY: "4", DRYDOCK_GITHUB_WRITE_SECONDS: "0.01" };
+const [model, github, otherHost] = await Promise.all([startModel(), startGitHub(), startGitHub()]);
+const env = {
+  DRYDOCK_CONCURRENCY: "4",
+  DRYDOCK_GITHUB_WRITE_SECONDS: "0.01",
+  DRYDOCK_EGRESS_ALLOW: new URL(otherHost.url).host,
+};
 const drydock = await startDrydock({ model, github, env });
 const strayRequests: unknown[] = [];
 const elsewhere = await serve(async (request, response) => {
@@ -18,7 +22,7 @@ const elsewhere = await serve(async (request, response) => {
 });
 afterAll(async () => {
   await drydock.close();
-  await Promise.all([model.close(), github.close(), elsewhere.close()]);
+  await Promise.all([model.close(), github.close(), otherHost.close(), elsewhere.close()]);
 });
 
 /** Commits submodules, given as `{path: [url, commit]}`, to the default branch. */
@@ -56,7 +60,6 @@ test.concurrent("nested private submodules reach set-up, agent and tests, and ed
     ".drydock.yml":
       "setup: git submodule update --init --recursive && cp vendor/inner/deep.bin built\ntest: grep one vendor/lib.txt",
   });
-  const refused = { local: [inner.path, inner.head()], private: [`${elsewhere.url}/x.git`, inner.head()] };
   link(app, { vendor: ["../library", pinned] });
 
   const first = await run(
@@ -89,11 +92,6 @@ test.concurrent("nested private submodules reach set-up, agent and tests, and ed
   expect(second.warnings).toMatch(/submodule added could not be fetched.*not in the trusted commit/);
   expect(github.requests.filter(({ path }) => path.includes("secret"))).toEqual([]);
 
-  const hostile = github.createRepo("acme/hostile", {});
-  link(hostile, refused);
-  const third = await run(hostile, "look around", "find local private -type f; echo none");
-  expect(third.output).toBe("none");
-  expect(third.warnings).toMatch(/submodule local .* a local path.*\n.*submodule private .* private or local address/);
   expect(strayRequests).toEqual([]);
 });
 
@@ -171,4 +169,31 @@ test.concurrent("paths that git cannot store are named, and the rest is kept, a 
   expect(repo.git("diff", "--name-only", "main", branch)).toBe(".gitattributes\na.bin");
   expect([readFromLfs(repo, repo.files(branch)["a.bin"]), proof.verdict]).toEqual(["big\n", "passed"]);
   expect(warnings).toBe("Not in the result, because git cannot store it: .GIT/x, piped.");
+});
+
+test.concurrent("another host gets no token, and no submodule leads to a local path or a private address", async () => {
+  const open = otherHost.createRepo("them/open", { ...LFS_RULE, "a.bin": pointerTo("a") }, { private: false });
+  const repo = github.createRepo("acme/mixed", {});
+  link(repo, {
+    local: [open.path, open.head()],
+    open: [open.cloneUrl, open.head()],
+    private: [`${elsewhere.url}/x.git`, open.head()],
+  });
+  const { output, warnings } = await run(repo, "look around", "ls */*");
+  expect(output).toBe("open/a.bin");
+  expect(warnings.split("\n")).toEqual([
+    expect.stringMatching(/submodule local .* a local path/),
+    expect.stringMatching(/open\/a.bin.* only from GitHub/),
+    expect.stringMatching(/submodule private .* private or local address/),
+  ]);
+  expect(otherHost.requests.filter(({ headers, path }) => headers.authorization || path.includes("lfs"))).toEqual([]);
+  expect(strayRequests).toEqual([]);
+});
+
+test.concurrent("a local repository's checked-out submodule serves, with its unpushed commit", async () => {
+  const repo = createRepo({}, { bare: false });
+  const library = createRepo({ "lib.txt": "unpushed\n" });
+  link(repo, { vendor: [`${elsewhere.url}/library.git`, library.head()] });
+  repo.git("clone", "--quiet", library.path, "vendor");
+  expect(await run(repo, "read the copy", "cat vendor/lib.txt")).toMatchObject({ output: "unpushed", warnings: "" });
 });

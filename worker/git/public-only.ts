@@ -11,8 +11,8 @@ export type PublicPolicy = Omit<EgressPolicy, "hosts">;
 const WITHHELD = /^(\w+_proxy|(GIT|SSH)_ASKPASS|GIT_CONFIG\w*|NETRC|XDG_CONFIG_HOME)$/i;
 
 /**
- * Gives `run` an environment in which git and git-lfs have no credentials and reach only public addresses.
- * A proxy checks each connection, so that also holds after a redirect, and for an LFS server's links.
+ * Gives `run` an environment in which git has no credentials and reaches only public addresses.
+ * A proxy checks each connection, so that also holds after a redirect.
  */
 export async function publicOnly<Value>(
   policy: PublicPolicy,

@@ -115,6 +115,9 @@ export class Remote {
   }
 
   private async lfs(action: Action, args: string[], signal: AbortSignal): Promise<void> {
+    // git-lfs passes by any proxy for loopback addresses, and follows whatever links a server gives it.
+    if (this.stranger)
+      throw new Failure("repository_denied", "LFS files come only from GitHub and from the repository's own host.");
     // In a bare repository git-lfs obeys the `.lfsconfig` of HEAD, so HEAD must lead nowhere.
     await this.mirror.git(["-c", "core.filesRefLockTimeout=10000", "symbolic-ref", "HEAD", "refs/drydock/none"]);
     const url = this.url.startsWith("/") ? pathToFileURL(this.url).href : this.url;
