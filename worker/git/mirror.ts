@@ -17,6 +17,13 @@ export interface PathChange {
   isSubmodule: boolean;
 }
 
+interface PackScope {
+  known?: string;
+  tags?: Tag[];
+  /** Commits whose parents are left out. */
+  cut?: string[];
+}
+
 /** A bare copy of one repository that only the worker writes. It is a cache: all of it can be fetched or restored. */
 export class Mirror {
   /** Fetches take turns, since each locks the refs. */
@@ -72,19 +79,12 @@ export class Mirror {
     });
   }
 
-  /** The history of `commit`, less what `known` already has. No other task's work is reachable from it. */
-  pack(commit: string, known?: string, tags: Tag[] = []): AsyncGenerator<Buffer> {
-    const wanted = [commit, ...tags.map(({ id }) => id)].join("\n");
-    const [scope, input] = known ? ["--thin", `${wanted}\n^${known}\n`] : ["--include-tag", `${wanted}\n`];
-    return streamGit(this.path, ["pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset", scope], {
-      input,
-    });
-  }
-
-  /** One commit and its files, without its history. */
-  packAlone(commit: string): AsyncGenerator<Buffer> {
-    return streamGit(this.path, ["pack-objects", "--revs", "--stdout", "--quiet"], {
-      input: `--shallow ${commit}\n${commit}\n`,
+  /** The history of `commit` as far as `cut`, less what `known` already has. No other task's work is reachable from it. */
+  pack(commit: string, { known, tags = [], cut = [] }: PackScope): AsyncGenerator<Buffer> {
+    const lines = [...cut.map((id) => `--shallow ${id}`), commit, ...tags.map(({ id }) => id)];
+    const args = ["pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset"];
+    return streamGit(this.path, known ? [...args, "--thin"] : args, {
+      input: `${[...lines, ...(known ? [`^${known}`] : [])].join("\n")}\n`,
     });
   }
 
@@ -134,10 +134,11 @@ export class Mirror {
     return changes;
   }
 
-  async tagsIn(commit: string): Promise<Tag[]> {
+  async tagsIn(commit: string, cut: string[] = []): Promise<Tag[]> {
     const lines = await this.git([
       "for-each-ref",
       `--merged=${commit}`,
+      ...cut.map((id) => `--no-merged=${id}`),
       "--format=%(objectname) %(refname)",
       "refs/tags",
     ]);

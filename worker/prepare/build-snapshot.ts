@@ -2,6 +2,7 @@ import type { Config } from "../../core/config.ts";
 import { Failure } from "../../core/failure.ts";
 import type { EventBody } from "../../protocol/events.ts";
 import { openTunnel } from "../egress/tunnel.ts";
+import { cutHistory } from "../git/history.ts";
 import { fetchLinks } from "../git/links.ts";
 import type { Repository } from "../git/repositories.ts";
 import type { Channel } from "../sandbox/channel.ts";
@@ -30,13 +31,16 @@ export interface Build extends Omit<Recipe, "secrets"> {
 }
 
 /** Turns a bare sandbox into a prepared one: the clone, set-up with the tunnel open, then `refresh` without it. */
-export async function setUp(channel: Channel, build: Build): Promise<Pick<Facts, "inputs" | "refreshed" | "warnings">> {
+export async function setUp(
+  channel: Channel,
+  build: Build,
+): Promise<Pick<Facts, "cut" | "inputs" | "refreshed" | "warnings">> {
   const { environment, config, signal, report } = build;
   const onOutput = (text: string): void => report({ type: "log", source: "setup", text });
   const options = { minutes: config.setupMinutes, signal, onOutput };
 
   if (environment.image) await runAsRoot(channel, "image", ["add-agent-user"], options);
-  const { warnings } = await clone(channel, build);
+  const { cut, warnings } = await clone(channel, build);
   await channel.call("configure", { ...build.host, env: environment.env }, { signal });
   const inputs = await install(channel, build, options).catch((error: unknown) => {
     // They may be the cause, and there will be no snapshot to carry them.
@@ -51,20 +55,28 @@ export async function setUp(channel: Channel, build: Build): Promise<Pick<Facts,
     refreshed = false;
   });
   await channel.call("seal", null, { signal });
-  return { inputs, refreshed, warnings };
+  return { cut, inputs, refreshed, warnings };
 }
 
-async function clone(channel: Channel, { repository, commit, branch, signal }: Build): Promise<{ warnings: string[] }> {
+async function clone(channel: Channel, build: Build): Promise<Pick<Facts, "cut" | "warnings">> {
+  const { repository, commit, branch, signal, report } = build;
   const { mirror } = repository;
-  const [tags, shallow, links] = await Promise.all([
-    mirror.tagsIn(commit),
+  const cut = await cutHistory(mirror, commit);
+  if (cut.length)
+    report({
+      type: "notice",
+      level: "info",
+      text: "The history is large, so the sandbox gets only its recent commits.",
+    });
+  const tags = await mirror.tagsIn(commit, cut);
+  const [shallow, links] = await Promise.all([
     mirror.shallowCommits(),
     fetchLinks(repository, commit, commit, signal),
-    channel.sendObjects(mirror.pack(commit), signal),
+    channel.sendObjects(mirror.pack(commit, { tags, cut }), signal),
   ]);
   const linked = await sendLinks(channel, links, [], signal);
-  await channel.call("clone", { commit, branch, tags, shallow, linked }, { signal });
-  return links;
+  await channel.call("clone", { commit, branch, tags, shallow: [...shallow, ...cut], linked }, { signal });
+  return { cut, warnings: links.warnings };
 }
 
 /** The only step with the network and the secrets. */

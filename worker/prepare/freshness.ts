@@ -21,6 +21,8 @@ export interface Facts {
   ingredients: Ingredients;
   commit: string;
   branch: string;
+  /** Where its history stops, if that was too large to hold. */
+  cut: string[];
   builtAt: number;
   /** The size of the image that it was built on, which it does not add to the disk. */
   baseBytes: number;

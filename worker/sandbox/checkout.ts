@@ -15,10 +15,11 @@ export async function checkOut(
 ): Promise<void> {
   const { repository, snapshot, commits, job } = place;
   const { mirror } = repository;
+  const { cut } = snapshot;
   const branch = commits.targetBranch === snapshot.branch ? undefined : commits.targetBranch;
   if (commit === snapshot.commit && !branch) return;
-  const tags = commits.trustedCommit === snapshot.commit ? undefined : await mirror.tagsIn(commit);
-  await channel.sendObjects(mirror.pack(commit, snapshot.commit, tags), signal);
+  const tags = commits.trustedCommit === snapshot.commit ? undefined : await mirror.tagsIn(commit, cut);
+  await channel.sendObjects(mirror.pack(commit, { known: snapshot.commit, tags, cut }), signal);
   const holdings = await channel.call("checkout", { commit, branch, tags }, { signal });
   if (!holdings) return;
 

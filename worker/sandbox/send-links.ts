@@ -17,7 +17,7 @@ export async function sendLinks(
   if (!any) return null;
   const held = new Set(holdings);
   for (const { mirror, commit } of submodules) {
-    if (!held.has(commit)) await channel.sendObjects(mirror.packAlone(commit), signal);
+    if (!held.has(commit)) await channel.sendObjects(mirror.pack(commit, { cut: [commit] }), signal);
   }
   const lacking = distinct(lfs.filter(({ oid, file }) => file && !held.has(oid)));
   await pLimit(UPLOADS_AT_ONCE).map(lacking, ({ file = "" }) => channel.upload("lfs", createReadStream(file), signal));
