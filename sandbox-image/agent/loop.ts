@@ -3,6 +3,7 @@ import { type AgentMessage, type Briefing, MAX_MESSAGE_CHARACTERS, type Turn } f
 import { jsonLine, readJsonLines } from "../../protocol/json-lines.ts";
 import { systemPrompt } from "./prompt.ts";
 import { runTool, toolSpecs } from "./tools/toolbox.ts";
+import { refreshIndex } from "./workspace/index-refresh.ts";
 
 /** The agent loop. The worker holds the conversation, the keys and the budgets, so only what is new is sent. */
 export async function runAgent(stream: ServerHttp2Stream, signal: AbortSignal): Promise<void> {
@@ -16,6 +17,7 @@ export async function runAgent(stream: ServerHttp2Stream, signal: AbortSignal): 
     send({ type: "ask_model" });
     const { calls } = await receive<Turn>();
     if (!calls.length) break;
+    refreshIndex();
     for (const { name, input } of calls) send({ type: "tool_result", ...(await runTool(name, input, signal)) });
   }
   stream.end();

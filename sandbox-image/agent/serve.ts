@@ -10,6 +10,7 @@ import { beginSetup, configure, endSetup, runAsRoot } from "./setup/setup.ts";
 import { acceptConnection, listen } from "./tunnel.ts";
 import { capture, leftOutPatch, resultPack } from "./workspace/capture.ts";
 import { baseline, checkout, clone, receiveObjects, seal } from "./workspace/checkout.ts";
+import { indexIsFree } from "./workspace/index-refresh.ts";
 import { receiveLfsObject } from "./workspace/lfs.ts";
 
 interface CallContext {
@@ -38,7 +39,8 @@ const calls: Handlers = {
     killUserProcesses();
     return seal();
   },
-  capture: ({ stopProcesses }) => {
+  capture: async ({ stopProcesses }) => {
+    await indexIsFree();
     if (stopProcesses) killUserProcesses();
     return capture();
   },

@@ -137,6 +137,8 @@ export class Containers {
       // Any other name would not resolve, which breaks test suites that look it up.
       Hostname: "localhost",
       Labels: { [INSTALL_LABEL]: this.installId },
+      // The container still gets a namespace with only loopback, but Docker skips its slow network set-up.
+      NetworkDisabled: true,
       OpenStdin: true,
       StdinOnce: true,
       HostConfig: {
