@@ -27,7 +27,8 @@ export async function startBrowser() {
   /** A tab in a fresh profile. The test fails if a page throws, breaks its security policy or calls a third site. */
   async function open(url: string, otherSite?: string): Promise<Page> {
     const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
-    context.setDefaultTimeout(60_000);
+    // One wait can span a whole task on a busy machine. This limit only catches a hang.
+    context.setDefaultTimeout(150_000);
     const faults: string[] = [];
     context.on("weberror", (error) => faults.push(String(error.error().stack)));
     context.on("request", (request) => {

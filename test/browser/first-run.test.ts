@@ -141,4 +141,9 @@ test("one button creates the App, and a mention becomes a pull request whose CI 
 
   await repo.as("maintainer").merge(repo.pulls[0]);
   await see(headerOf(page), "#2 Merged");
+  const merged = page.url();
+  await field(page, "Message").fill("And one more thing");
+  await button(page, "Follow up").click();
+  await link(page, "Earlier task").click();
+  expect(page.url()).toBe(merged);
 });
