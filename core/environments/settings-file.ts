@@ -13,7 +13,7 @@ export function parseSettings(name: string, bytes: Uint8Array): RepoSettings {
     broken(`, line ${lineCounter.linePos(offset).line}: ${problem}`);
 
   // The failsafe schema reads every scalar as text, so `test: true` is a command and `VERSION: 1.10` keeps its zero.
-  const document = parseDocument(text, { schema: "failsafe", lineCounter, prettyErrors: false });
+  const document = parseDocument(text, { schema: "failsafe", lineCounter, prettyErrors: false, logLevel: "error" });
   const undecodable = text.search(/[\0\uFFFD]/);
   if (undecodable >= 0) throw at(undecodable, "the file is not saved as UTF-8");
   const [error] = [...document.errors, ...document.warnings];

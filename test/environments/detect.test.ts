@@ -18,14 +18,8 @@ test.each([
   [{}, [], "npm install --no-package-lock", "npm test", false],
   [{ "package-lock.json": "" }, [], "npm ci", "npm test", true],
   [{ "pnpm-lock.yaml": "lockfileVersion: '6.0'" }, ["pnpm@8"], "pnpm install --frozen-lockfile", "pnpm test", true],
-  [{ "yarn.lock": "" }, ["yarn@1"], "yarn install --frozen-lockfile", "yarn test", true],
-  [
-    { "yarn.lock": "", ".yarnrc.yml": "" },
-    ["@yarnpkg/cli-dist@4"],
-    "yarn install --frozen-lockfile",
-    "yarn test",
-    true,
-  ],
+  [{ "yarn.lock": "" }, ["yarn@1"], "yarn install", "yarn test", true],
+  [{ "yarn.lock": "", ".yarnrc.yml": "" }, ["@yarnpkg/cli-dist@4"], "yarn install", "yarn test", true],
   [{ "bun.lock": "" }, ["bun@1"], "bun install --frozen-lockfile", "bun run test", true],
   [
     { "package.json": { ...APP, packageManager: "pnpm@9.1.0+sha512.ab" }, "package-lock.json": "" },
@@ -153,6 +147,7 @@ test.each([
   [["npm ci --ignore-scripts", "pip install -e '.[test]' -r dev.txt"], []],
   [["# deps\ncd web && yarn\nexport CI=1"], []],
   [["npm ci && npm run build"], ["true && npm run build"]],
+  [["python3 -m venv .venv && . .venv/bin/activate", ".venv/bin/pip install -r dev.txt"], []],
   [["yarn build"], ["yarn build"]],
   [["pip install ."], ["pip install ."]],
   [

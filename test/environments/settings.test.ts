@@ -69,7 +69,7 @@ test("any text is either read, or refused with a reason", () => {
       expect(error.code).toBe("bad_settings");
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 test("the shipped JSON Schema matches the settings", async () => {

@@ -4,7 +4,8 @@
 const WORD = String.raw`[ \t]+(?:[^\s;&|()<>'"$#\\]|'[^'\n]*'|"[^"$\n]*")+`;
 const INSTALLS = [
   "npm (?:ci|install|i)|pnpm (?:install|i)|yarn(?: install|(?= -|[ \\t]*$|[ \\t]*[;&]))|bun install|corepack \\w+",
-  "(?:uv |python3? -m )?pip3? install|uv sync|poetry install|go mod download|cargo fetch|bundle install",
+  "(?:uv |[\\w./]*python3? -m |[\\w./]*/)?pip3? install|(?:uv|python3? -m) venv|(?:source|\\.) \\S*/activate",
+  "uv sync|poetry install|go mod download|cargo fetch|bundle install",
   "(?:npx )?playwright install",
 ];
 const INSTALL = new RegExp(

@@ -55,7 +55,7 @@ export async function endSetup({ needles }: Request<"endSetup">): Promise<Return
   for (const name of Object.keys(secrets)) {
     delete secrets[name];
     // Empty and not unset, since Yarn and pnpm refuse an .npmrc that names a variable which is unset.
-    state.env[name] ??= "";
+    if (!(name in commandEnv())) state.env[name] = "";
   }
   return { inputs: read, leaks: leaks.slice(0, MAX_LEAKS).map((leak) => leak.slice(0, 1000)) };
 }

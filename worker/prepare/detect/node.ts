@@ -63,7 +63,8 @@ const MANAGERS: Manager[] = [
       return /^[01](\.|$)/.test(version) ? `yarn@${version}` : `@yarnpkg/cli-dist@${version}`;
     },
     install: {
-      locked: "yarn install --frozen-lockfile",
+      // Yarn 1 and its successors share no flag for this. Under CI, the latter keep to the lock file by themselves.
+      locked: "yarn install",
       unlocked: "YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install",
     },
     test: "yarn test",
