@@ -16,6 +16,8 @@ import { GIT, howToInstall, type Software } from "./system-packages.ts";
 const REDIS_TIMEOUT_MS = 10_000;
 
 /** What a check saw. A note is worth knowing, but does not keep tasks from running. */
+const OLDEST_GIT = "2.39";
+
 export interface Finding {
   level: "ok" | "note" | "problem";
   message: string;
@@ -36,7 +38,12 @@ export function checkNode(): Finding {
 
 export async function checkGit(): Promise<Finding> {
   const { stdout, failed } = await execa("git", ["--version"], { reject: false });
-  return failed ? notInstalled(GIT) : ok(stdout.replace("git version ", ""));
+  if (failed) return notInstalled(GIT);
+  const version = stdout.replace("git version ", "");
+  const isRecent = version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0;
+  return isRecent
+    ? ok(version)
+    : problem(`${version} cannot merge without a working tree. Install ${OLDEST_GIT} or later.`);
 }
 
 export async function checkDisk({ dataDir, minFreeDiskMb }: Config): Promise<Finding> {

@@ -6,22 +6,25 @@ import { every, type Stoppable } from "../core/periodic.ts";
 import { changeTask } from "../core/tasks/change.ts";
 import { storable } from "../core/text.ts";
 import type { Conflict } from "../protocol/task.ts";
-import { mergeCommits } from "./git/merge.ts";
+import { conflictsBetween } from "./git/merge.ts";
 import type { Mirror } from "./git/mirror.ts";
 import type { Repositories } from "./git/repositories.ts";
 
-const TICK_MS = 2000;
+const TICK_MS = 500;
+/** A look waits for a pause in new results, so that it takes no time from tasks that are finishing. */
+const PAUSE_MS = 2000;
 const BASE_RECHECK_MS = MINUTE_MS;
 const MAX_AGE_MS = 14 * 24 * 60 * MINUTE_MS;
 const MAX_TASKS = 50;
+const MAX_NAMED = 3;
 const MAX_FILES = 20;
 
 const include = {
   result: { include: { attempt: { select: { run: { select: { targetBranch: true, mode: true } } } } } },
 } as const;
 
-interface Candidate {
-  task: Row.Task;
+/** A task's result, or with no task the base branch as it is now. */
+interface Side extends Pick<Conflict, "taskId" | "title"> {
   commit: string;
   branch: string;
 }
@@ -34,6 +37,7 @@ export class ConflictWatch {
   private readonly stopping = new AbortController();
   private readonly chore: Stoppable;
   private nextRecheckAt = 0;
+  private touchedAt = 0;
 
   constructor(
     private readonly core: Core,
@@ -45,6 +49,7 @@ export class ConflictWatch {
   /** Says that a repository has a new result. Many of these in a row cost one look. */
   touch(repositoryId: string): void {
     this.changed.add(repositoryId);
+    this.touchedAt = Date.now();
   }
 
   stop(): Promise<void> {
@@ -54,7 +59,7 @@ export class ConflictWatch {
 
   private async look(): Promise<void> {
     const isRecheck = Date.now() >= this.nextRecheckAt;
-    if (!isRecheck && !this.changed.size) return;
+    if (!isRecheck && (!this.changed.size || Date.now() < this.touchedAt + PAUSE_MS)) return;
     if (isRecheck) this.nextRecheckAt = Date.now() + BASE_RECHECK_MS;
     const where = isRecheck
       ? { tasks: { some: { OR: [openResults(), { conflictsJson: { not: "[]" } }] } } }
@@ -83,10 +88,9 @@ export class ConflictWatch {
     const { commits: heads } = await remote.list([...branches], signal);
     await remote.fetch([...heads.values()], signal);
 
-    const found = new Map<string, Conflict[]>();
-    const note = (id: string, conflict: Conflict): unknown => found.set(id, [...(found.get(id) ?? []), conflict]);
-    const open: Candidate[] = [];
-    for (const { result, ...task } of tasks) {
+    const open: Side[] = [];
+    const pairs: [Side, Side][] = [];
+    for (const { result, id, title } of tasks) {
       const { targetBranch: branch, mode } = result?.attempt.run ?? {};
       const head = heads.get(`refs/heads/${branch}`);
       if (!result?.commit || !branch || !head || mode === "triage") continue;
@@ -94,16 +98,12 @@ export class ConflictWatch {
       const hasMoved = head !== result.baseCommit;
       if (hasMoved && (await mirror.isAncestor(result.commit, head))) continue;
 
-      const againstBase = hasMoved && (await this.conflictsOf(mirror, result.commit, head));
-      if (againstBase) note(task.id, { taskId: null, title: branch, files: againstBase });
-      for (const other of open.filter((candidate) => candidate.branch === branch)) {
-        const files = await this.conflictsOf(mirror, result.commit, other.commit);
-        if (!files) continue;
-        note(task.id, { taskId: other.task.id, title: other.task.title, files });
-        note(other.task.id, { taskId: task.id, title: task.title, files });
-      }
-      open.push({ task, commit: result.commit, branch });
+      const side = { taskId: id, title, commit: result.commit, branch };
+      const base = hasMoved ? [{ taskId: null, title: branch, commit: head, branch }] : [];
+      for (const other of [...base, ...open]) if (other.branch === branch) pairs.push([side, other]);
+      open.push(side);
     }
+    const found = await this.conflictsAmong(mirror, pairs);
 
     const concerned = {
       repositoryId: row.id,
@@ -112,15 +112,32 @@ export class ConflictWatch {
     for (const task of await db.task.findMany({ where: concerned })) await this.record(task, found.get(task.id) ?? []);
   }
 
-  private async conflictsOf(mirror: Mirror, one: string, other: string): Promise<string[] | false> {
-    this.stopping.signal.throwIfAborted();
-    const key = [one, other].sort().join();
-    const known = this.merges.get(key);
-    if (known !== undefined) return known;
-    const { isClean, conflicts } = await mergeCommits(mirror, one, other);
-    const files = !isClean && conflicts.slice(0, MAX_FILES).map(storable);
-    this.merges.set(key, files);
-    return files;
+  /** By task. Only pairs of commits that have not met before are merged. */
+  private async conflictsAmong(mirror: Mirror, pairs: [Side, Side][]): Promise<Map<string, Conflict[]>> {
+    const keyOf = ([one, other]: [Side, Side]): string => [one.commit, other.commit].sort().join();
+    const unmet = pairs.filter((pair) => !this.merges.has(keyOf(pair)));
+    const outcomes = await conflictsBetween(
+      mirror,
+      unmet.map(([one, other]) => [one.commit, other.commit]),
+      this.stopping.signal,
+    );
+    for (const [index, pair] of unmet.entries()) {
+      const files = outcomes[index];
+      this.merges.set(keyOf(pair), files ? files.slice(0, MAX_FILES).map(storable) : false);
+    }
+
+    const found = new Map<string, Conflict[]>();
+    for (const [one, other] of pairs) {
+      const files = this.merges.get(keyOf([one, other]));
+      if (!files) continue;
+      for (const [{ taskId: owner }, { taskId, title }] of [
+        [one, other],
+        [other, one],
+      ] as const) {
+        if (owner) found.set(owner, [...(found.get(owner) ?? []), { taskId, title, files }]);
+      }
+    }
+    return found;
   }
 
   private async record(task: Row.Task, conflicts: Conflict[]): Promise<void> {
@@ -128,7 +145,8 @@ export class ConflictWatch {
     if (conflictsJson === task.conflictsJson) return;
     await changeTask(this.core, task.id, async (change) => {
       await change.update({ conflictsJson });
-      const names = conflicts.map(({ taskId, title }) => (taskId ? `"${title}"` : title));
+      const names = conflicts.slice(0, MAX_NAMED).map(({ taskId, title }) => (taskId ? `"${title}"` : title));
+      if (conflicts.length > MAX_NAMED) names.push(`${conflicts.length - MAX_NAMED} more`);
       change.notice(
         names.length
           ? `The result conflicts with ${names.join(", ")}.`

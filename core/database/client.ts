@@ -18,9 +18,22 @@ const SESSION_OPTIONS = [
   "-c idle_in_transaction_session_timeout=60s",
 ].join(" ");
 
+const MAX_PREPARED = 500;
+const statementNames = new Map<string, string>();
+
+/** A named statement is planned once for each connection. Lists of any length make endless texts, hence the limit. */
+function statementNameGenerator({ sql }: { sql: string }): string {
+  if (!statementNames.has(sql) && statementNames.size < MAX_PREPARED)
+    statementNames.set(sql, `s${statementNames.size}`);
+  return statementNames.get(sql) ?? "";
+}
+
 export function connectDatabase(url: string): Database {
   return new PrismaClient({
-    adapter: new PrismaPg({ connectionString: url, max: 16, idleTimeoutMillis: 0, options: SESSION_OPTIONS }),
+    adapter: new PrismaPg(
+      { connectionString: url, max: 16, idleTimeoutMillis: 0, options: SESSION_OPTIONS },
+      { statementNameGenerator },
+    ),
     transactionOptions: { maxWait: 30_000, timeout: 120_000 },
   });
 }

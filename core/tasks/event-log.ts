@@ -1,5 +1,5 @@
 import type { EventBody, TaskEvent } from "../../protocol/events.ts";
-import type { Transaction } from "../database/client.ts";
+import type { Row, Transaction } from "../database/client.ts";
 import { TASK_CHANGED } from "../database/wakeups.ts";
 import type { Ticket } from "../jobs/queue.ts";
 
@@ -44,7 +44,8 @@ export async function appendEvents(db: Transaction, taskId: string, appendix: Ap
 }
 
 export async function readEvents(db: Transaction, taskId: string, after: number, limit: number): Promise<TaskEvent[]> {
-  const rows = await db.event.findMany({ where: { taskId, seq: { gt: after } }, orderBy: { seq: "asc" }, take: limit });
+  const rows = await db.$queryRaw<Row.Event[]>`
+    SELECT seq, at, attempt, json FROM "Event" WHERE "taskId" = ${taskId} AND seq > ${after} ORDER BY seq LIMIT ${limit}`;
   return rows.map(({ seq, at, attempt, json }) => ({
     seq,
     at: at.toISOString(),

@@ -59,9 +59,8 @@ export class StartingPoint {
     const candidates = [previous?.commit, commits.startCommit, job.run.parent?.commit].map(
       (commit) => commit ?? commits.startCommit,
     );
-    const [previousTree = "", startTree = "", parentTree] = (
-      await repository.mirror.git(["rev-parse", ...candidates.map((commit) => `${commit}^{tree}`)])
-    ).split("\n");
+    const trees = candidates.map((commit) => repository.mirror.resolve(commit, "tree"));
+    const [previousTree = "", startTree = "", parentTree] = await Promise.all(trees);
     const settled = new Map(previous?.commit ? [[previousTree, previous.commit]] : []);
     // Drydock's own commit on top, which holds or frees CI, changes no file. The parent's proof still stands then.
     const parent = job.run.mode !== "restate" && parentTree === startTree ? job.run.parent?.commit : undefined;

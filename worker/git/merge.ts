@@ -36,3 +36,21 @@ export async function mergeTrees(mirror: Mirror, origin: string, one: string, ot
   const side = (tree: string): Promise<string> => mirror.commitTree(`${tree}^{tree}`, [origin], "One side of a merge");
   return mergeCommits(mirror, await side(one), await side(other));
 }
+
+/** For each pair of commits, the files in which they conflict, or false if they merge. One process does them all. */
+export async function conflictsBetween(
+  mirror: Mirror,
+  pairs: [string, string][],
+  signal: AbortSignal,
+): Promise<(string[] | false)[]> {
+  if (!pairs.length) return [];
+  const input = pairs.map((pair) => `${pair.join(" ")}\n`).join("");
+  const output = await mirror.git(
+    ["merge-tree", "--stdin", "--name-only", "--no-messages", "--allow-unrelated-histories"],
+    { input, signal },
+  );
+  return output.split("\0\0", pairs.length).map((record) => {
+    const [isClean, _tree, ...files] = record.split("\0");
+    return isClean === "0" && files;
+  });
+}

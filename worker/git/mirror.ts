@@ -9,6 +9,7 @@ import { type GitOptions, git, gitBytes, gitOrNothing, identityEnv, streamGit } 
 
 export const MAX_READ_BYTES = 128 << 20;
 
+const FULL_ID = /^[0-9a-f]{40}$/;
 export const SUBMODULE_MODE = "160000";
 
 export interface PathChange {
@@ -33,12 +34,16 @@ export class Mirror {
     sizeCalculation: ({ length }) => length + 20,
   });
 
+  /** Starting git costs more than most of what it is asked. Entries expire, since git prunes what no ref keeps. */
+  private readonly resolved = new LRUCache<string, string>({ max: 10_000, ttl: 3_600_000 });
+
   constructor(readonly path: string) {}
 
   async ensure(): Promise<void> {
     if (existsSync(this.path)) return;
     await this.exclusively(async () => {
       if (existsSync(this.path)) return;
+      this.resolved.clear();
       const staging = `${this.path}.new`;
       await rm(staging, { recursive: true, force: true });
       await git(dirname(dirname(this.path)), ["init", "--quiet", "--bare", "--template=", staging]);
@@ -55,8 +60,13 @@ export class Mirror {
   }
 
   /** The id of a commit or tree that the mirror holds. */
-  resolve(revision: string, type: "commit" | "tree" = "commit"): Promise<string | undefined> {
-    return gitOrNothing(this.path, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{${type}}`]);
+  async resolve(revision: string, type: "commit" | "tree" = "commit"): Promise<string | undefined> {
+    const name = `${revision}^{${type}}`;
+    const id =
+      this.resolved.get(name) ??
+      (await gitOrNothing(this.path, ["rev-parse", "--quiet", "--verify", "--end-of-options", name]));
+    if (id && FULL_ID.test(revision) && !this.resolved.has(name)) this.resolved.set(name, id);
+    return id;
   }
 
   async mergeBase(one: string, other: string): Promise<string | undefined> {
@@ -65,11 +75,6 @@ export class Mirror {
 
   async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
     return (await this.mergeBase(ancestor, descendant)) === ancestor;
-  }
-
-  /** The tree that merges two commits, or nothing if they conflict. */
-  mergeTree(one: string, other: string): Promise<string | undefined> {
-    return gitOrNothing(this.path, ["merge-tree", "--write-tree", one, other]);
   }
 
   commitTree(tree: string, parents: string[], message: string): Promise<string> {
@@ -172,6 +177,7 @@ export class Mirror {
     const ref = `refs/drydock/results/${commit}`;
     // Attempts that make the same commit in the same second meet here.
     await this.git(["-c", "core.filesRefLockTimeout=10000", "update-ref", ref, commit]);
+    this.resolved.set(`${commit}^{commit}`, commit);
     return ref;
   }
 }

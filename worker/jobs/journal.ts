@@ -5,7 +5,7 @@ import { headline } from "../../core/text.ts";
 import type { EventBody } from "../../protocol/events.ts";
 
 /** Writes that fall within this time share one statement. */
-const BATCH_MS = 25;
+const BATCH_MS = 50;
 const MAX_UNWRITTEN_BATCHES = 4;
 const MAX_PIECE_LENGTH = 16_384;
 const STEP_LENGTH = 120;

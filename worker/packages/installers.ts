@@ -53,7 +53,8 @@ const INSTALLERS: Record<string, Installer> = {
   },
   Go: {
     spec: /^([a-z\d][\w.-]*\.[a-z]+(?:\/[\w.~-]+)*)(?:@[\w.+-]+)?$/i,
-    add: (specs) => `export GOVCS='*:off' && go get ${specs} && go mod download`,
+    add: (specs) =>
+      `export GOVCS='*:off' GOPROXY=$(go env GOPROXY | sed 's/[,|]direct//') && go get ${specs} && go mod download`,
   },
   Cargo: {
     spec: /^([a-z][\w-]*)(?:@[\w.^~=+-]+)?$/i,

@@ -105,8 +105,7 @@ export class Pool {
     const { repositoryId, stock } = missing;
     try {
       const sandbox = await stock.make(this.stopping.signal);
-      // Git reads every file of a new container once. Done now, that is not paid for when the result is collected.
-      await sandbox.channel.call("baseline", null, { signal: this.stopping.signal }).catch(sandbox.remove);
+      await warmUp(sandbox, this.stopping.signal).catch(sandbox.remove);
       this.spares.push({ key: stock.key, sandbox });
     } catch {
       // The repository's next task meets the same trouble, and can tell its user.
@@ -127,4 +126,10 @@ export class Pool {
     await Promise.all(unwanted.map(({ sandbox }) => sandbox.remove()));
     return open;
   }
+}
+
+/** A container's first command is slow, and git reads all its files once. Neither need happen on a task's time. */
+async function warmUp({ channel }: Sandbox, signal: AbortSignal): Promise<void> {
+  await channel.call("run", { commands: ["true"] }, { signal });
+  await channel.call("baseline", null, { signal });
 }

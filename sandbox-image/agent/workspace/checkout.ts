@@ -4,6 +4,7 @@ import type { Checkout, Clone, Tag } from "../../../protocol/channel.ts";
 import { runProgram, writeAsUser } from "../process/user.ts";
 import { saveState, state } from "../state.ts";
 import { GIT_DIR, git, gitId, gitList, workspaceGit } from "./git.ts";
+import { markIndexFresh } from "./index-refresh.ts";
 import { dropSubmodules, filledStubs, holdings, link, mayLink, withSubmodules } from "./linked.ts";
 import { applyChanges, listChanges, rebaseChanges, SUBMODULE_MODE, setIndexEntries, workingTree } from "./trees.ts";
 
@@ -87,6 +88,7 @@ export async function checkout({ commit, branch, tags, linked }: Checkout): Prom
 }
 
 export async function baseline(): Promise<void> {
+  markIndexFresh();
   await ignoreForGood();
   state.readyTree = (await workingTree()).tree;
 }

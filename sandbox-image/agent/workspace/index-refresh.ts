@@ -16,3 +16,8 @@ export function refreshIndex(): void {
 export async function indexIsFree(): Promise<void> {
   await refresh;
 }
+
+/** For a caller that has had git read every file anyway. */
+export function markIndexFresh(): void {
+  refresh ??= Promise.resolve();
+}
