@@ -5,8 +5,10 @@ import { every, type Stoppable } from "../../core/periodic.ts";
 import type { Sandbox } from "./containers.ts";
 
 const TICK_MS = 100;
-/** A refill waits for this much calm, so that it takes no time from tasks that are starting. */
+/** A refill waits for this much calm, so that it takes no time from tasks that have just started. */
 const CALM_MS = 1000;
+/** The share of its time for which the worker may have been busy, and still count as calm. */
+const CALM_UTILIZATION = 0.25;
 const KEEP_MS = 30 * MINUTE_MS;
 
 /** How to make one kind of sandbox. Sandboxes with the same key can stand in for each other. */
@@ -36,6 +38,7 @@ export class Pool {
   private readonly stopping = new AbortController();
   private readonly chore: Stoppable;
   private calmAt = 0;
+  private lastTick = performance.eventLoopUtilization();
 
   constructor(
     private readonly size: number,
@@ -100,6 +103,9 @@ export class Pool {
       (_, index) => latest[index % latest.length],
     ).filter((place) => place !== undefined);
     const [missing] = await this.discardUnwanted(places);
+    const { utilization } = performance.eventLoopUtilization(this.lastTick);
+    this.lastTick = performance.eventLoopUtilization();
+    if (utilization > CALM_UTILIZATION) this.calmAt = Math.max(this.calmAt, Date.now() + CALM_MS / 4);
     if (!missing || Date.now() < this.calmAt) return;
 
     const { repositoryId, stock } = missing;
