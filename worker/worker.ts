@@ -83,7 +83,7 @@ export async function startWorker(
     containers.sweep().then(() => snapshots.sweep(config.snapshotBudgetMb * 2 ** 20));
 
   // The data folder is locked, so whatever bears this install's id is left from an earlier life.
-  await Promise.all([containers.sweep(), store.load(), sweepJobs(installId)]);
+  await Promise.all([store.load().then(sweepDocker), sweepJobs(installId)]);
   const concurrency = config.concurrency ?? tasksThatFit(engine.MemTotal);
   const consumers = await Promise.all([
     queue.consume("attempt", concurrency, take),

@@ -50,3 +50,27 @@ test("the time budget ends a command that is still running", async () => {
   expect(await drydock.run(repo, "sleepy")).toMatchObject({ status: "failed", errorCode: "time_budget" });
   await expect.poll(drydock.containers).toEqual([]);
 });
+
+test("while the disk is low, new tasks wait and old snapshots go", async () => {
+  expect(await drydock.images()).not.toEqual([]);
+  await drydock.restart({ DRYDOCK_MIN_FREE_DISK_MB: String(2 ** 40) });
+  const { id } = await drydock.submit(repo, "when there is room");
+  expect(await drydock.until(id, ({ step }) => step === "Waiting for disk space")).toMatchObject({ status: "queued" });
+  await expect.poll(drydock.images).toEqual([]);
+
+  await drydock.restart({ DRYDOCK_MIN_FREE_DISK_MB: undefined });
+  await drydock.until(id, "completed");
+});
+
+test("snapshots past their budget go, the least recently used first", async () => {
+  const weighing = (megabytes: number) =>
+    createRepo({ ".drydock.yml": `setup: head -c ${megabytes}M /dev/zero > ~/ballast` });
+  const [older, newer] = [weighing(20), weighing(20)];
+  for (const one of [older, newer]) await drydock.run(one, "weigh in");
+  await drydock.restart({ DRYDOCK_SNAPSHOT_BUDGET_MB: "35" });
+  await expect.poll(drydock.images).toHaveLength(1);
+  const { id } = await drydock.run(newer, "weigh in");
+  expect(await drydock.events(id)).toContainEqual(
+    expect.objectContaining({ text: expect.stringContaining("Reusing the snapshot") }),
+  );
+});

@@ -101,3 +101,13 @@ test.for([
   for (const spec of specs)
     expect(planInstallation({ packages: [spec], reason: "" }, [manager])).toContain("is not a package");
 });
+
+test("a combination has the packages that its parts added", async ({ expect }) => {
+  const repo = createRepo({ ...project, ".drydock.yml": `${project[".drydock.yml"]}approve_packages: is-number\n` });
+  model.script("part with a library", [request("is-number"), shell(`echo 'require("is-number")' > main.js`), "Added."]);
+  model.script("part without", [shell("touch other"), "Touched."]);
+  const parts = await Promise.all(["part with a library", "part without"].map((prompt) => drydock.run(repo, prompt)));
+  model.script("Combine these changes into one", ["Nothing conflicts."]);
+  const { id } = await drydock.client.call("combineTasks", { body: { tasks: parts.map((part) => part.id) } });
+  expect((await drydock.until(id, "completed")).result.proof.verdict).toBe("passed");
+});

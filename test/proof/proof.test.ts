@@ -4,6 +4,7 @@ import { type Drydock, startDrydock } from "../support/drydock.ts";
 import { createRepo, type Files } from "../support/git.ts";
 import { startGitHub } from "../support/github/index.ts";
 import { shell, startModel, textOf, tool } from "../support/model.ts";
+import { waitFor } from "../support/wait.ts";
 
 const model = await startModel();
 const github = await startGitHub();
@@ -210,4 +211,33 @@ describe.concurrent("the base", () => {
     expect(proof.warnings).toEqual([expect.stringContaining("no run of the base to compare with")]);
     expect(await storedRuns(repo.path)).toEqual([]);
   });
+});
+
+test("a test that fails once and then passes is flaky, and starts no repair round", async () => {
+  // The result's code waits to be told how to behave: badly in its first container, and well in the next.
+  const moody = `const fs = require("node:fs");
+    fs.writeFileSync("/tmp/asking", "");
+    while (!fs.existsSync("/tmp/mood-0") && !fs.existsSync("/tmp/mood-1")) require("node:child_process").execSync("sleep 0.05");
+    ${lib("a + b", 'fs.existsSync("/tmp/mood-1") ? n >> 1 : 0')}`;
+  const changed = change(createRepo(GREEN), { "lib.js": moody });
+  const told = new Set<string>();
+  const isAsking = ({ Id }) =>
+    drydock.docker
+      .getContainer(Id)
+      .infoArchive({ path: "/tmp/asking" })
+      .then(
+        () => !told.has(Id) && Id,
+        () => false,
+      );
+  for (const mood of [0, 1]) {
+    const id = await waitFor(
+      async () => (await Promise.all((await drydock.containers()).map(isAsking))).find(Boolean),
+      () => "a test run",
+    );
+    told.add(id);
+    await (await drydock.docker.getContainer(id).exec({ Cmd: ["touch", `/tmp/mood-${mood}`] })).start({ Detach: true });
+  }
+  const { proof, feedback } = await changed;
+  expect(proof).toMatchObject({ verdict: "passed", flaky: named("halves"), broke: [] });
+  expect(feedback).toEqual([]);
 });
