@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import type { Config } from "../core/config.ts";
-import { ConnectionStore } from "../core/connections.ts";
+import { ConnectionStore, type GitHubApp } from "../core/connections.ts";
 import { connectDatabase } from "../core/database/client.ts";
 import { messageOf } from "../core/failure.ts";
+import { checkGitHubApp } from "../core/github/access.ts";
 import { checkGitHubToken } from "../core/github/client.ts";
 import { checkModel } from "../core/models/check.ts";
 import { Vault } from "../core/secrets.ts";
@@ -15,11 +16,13 @@ import { type Engine, findEngine } from "../infra/engine.ts";
 import { findPostgres, startPostgres } from "../infra/postgres.ts";
 import { clusterVersion } from "../infra/postgres-cluster.ts";
 import { findPostgresPrograms, postgresSoftware } from "../infra/postgres-programs.ts";
+import { findProgram } from "../infra/processes.ts";
+import { GIT_LFS } from "../infra/system-packages.ts";
 
 const MARKS = { ok: "✓", note: "!", problem: "✗" };
 const CONNECT_TIMEOUT_MS = 10_000;
 
-type Access = Pick<Config, "model" | "githubToken">;
+type Access = Pick<Config, "model" | "githubToken"> & { githubApp?: GitHubApp };
 
 /** Checks all that Drydock needs and says how to mend it. Installs nothing. Resolves to whether all is well. */
 export async function doctor(config: Config): Promise<boolean> {
@@ -38,6 +41,9 @@ export async function doctor(config: Config): Promise<boolean> {
 
   await examine("Node", checks.checkNode);
   await examine("git", checks.checkGit);
+  await examine("Git LFS", () =>
+    findProgram("git-lfs") ? ok("Installed") : note(checks.notInstalled(GIT_LFS).message),
+  );
   await examine("Disk", () => checks.checkDisk(config));
   await examine("PostgreSQL", () =>
     checkDatabase(config, async (url) => {
@@ -110,7 +116,7 @@ async function readAccess(config: Config, url: string): Promise<Access> {
     >`SELECT to_regclass('drydock_migrations') IS NOT NULL AS ready`;
     if (!schema?.ready) return config;
     const store = new ConnectionStore(config, db, await Vault.open(config.dataDir));
-    return { model: await store.model(), githubToken: await store.githubToken() };
+    return { model: await store.model(), githubToken: await store.githubToken(), githubApp: await store.githubApp() };
   } finally {
     await db.$disconnect();
   }
@@ -123,7 +129,11 @@ async function checkModelAccess({ model }: Access): Promise<Finding> {
   return ok(`${model.model} answers`);
 }
 
-async function checkGitHubAccess(apiUrl: string, { githubToken }: Access): Promise<Finding> {
-  if (githubToken) return ok(`The token belongs to ${await checkGitHubToken(apiUrl, githubToken)}`);
-  return note("No token, so no pull requests. Enter one in the dashboard, or set DRYDOCK_GITHUB_TOKEN.");
+async function checkGitHubAccess(apiUrl: string, { githubToken, githubApp }: Access): Promise<Finding> {
+  const found = [
+    githubApp && `The App ${await checkGitHubApp(apiUrl, githubApp)} can sign in`,
+    githubToken && `The token belongs to ${await checkGitHubToken(apiUrl, githubToken)}`,
+  ].filter(Boolean);
+  if (found.length) return ok(found.join(". "));
+  return note("Not connected, so no pull requests. Create an App in the dashboard, or set DRYDOCK_GITHUB_TOKEN.");
 }

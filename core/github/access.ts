@@ -1,8 +1,9 @@
 import { createAppAuth } from "@octokit/auth-app";
 import { LRUCache } from "lru-cache";
 import type { ConnectionStore, GitHubApp } from "../connections.ts";
+import { Failure } from "../failure.ts";
 import { clientWith, createClient, type GitHubClient, splitName } from "./client.ts";
-import { explainGitHubError, statusOf } from "./errors.ts";
+import { explainGitHubError, isRefusal, statusOf } from "./errors.ts";
 import { Pacer } from "./pacer.ts";
 
 /** What a token may do, by what it is for. The App asks for these and no more. */
@@ -138,17 +139,29 @@ export class GitHubAccess {
     const saved = await this.connections.githubApp();
     if (saved?.id !== this.app?.id) {
       this.installations.clear();
-      this.app = saved && this.openApp(saved);
+      this.app = saved && openApp(this.apiUrl, saved);
     }
     return this.app;
   }
+}
 
-  private openApp({ id, pem }: GitHubApp): App {
-    const auth = createAppAuth({ appId: id, privateKey: pem, request: clientWith(this.apiUrl, undefined).request });
-    const client = createClient(this.apiUrl, {
-      pacer: new Pacer(),
-      token: async () => (await auth({ type: "app" })).token,
-    });
-    return { id, auth, client };
+function openApp(apiUrl: string, { id, pem }: GitHubApp): App {
+  const auth = createAppAuth({ appId: id, privateKey: pem, request: clientWith(apiUrl, undefined).request });
+  const client = createClient(apiUrl, { pacer: new Pacer(), token: async () => (await auth({ type: "app" })).token });
+  return { id, auth, client };
+}
+
+/** Returns the App's name, if GitHub takes its key. */
+export async function checkGitHubApp(apiUrl: string, app: GitHubApp): Promise<string> {
+  try {
+    await openApp(apiUrl, app).client.apps.getAuthenticated();
+    return app.name;
+  } catch (error) {
+    if (isRefusal(error))
+      throw new Failure(
+        "github_app_refused",
+        `GitHub no longer knows the App ${app.name}. Create one again in Settings.`,
+      );
+    throw explainGitHubError(error, "check the App");
   }
 }

@@ -115,7 +115,7 @@ test("one button creates the App, and a mention becomes a pull request whose CI 
   await repo.installApp();
   await link(page, "Back to settings").click();
   await see(page, "Drydock polls GitHub", "@agent fix this");
-  await field(page.getByRole("listitem", { name: "acme/site" }), "Review new pull requests").check();
+  await field(page.getByRole("listitem", { name: "acme/site" }), "Review new pull requests").click();
   await field(page, "Repository").fill("acme/missing");
   await button(page, "Add").click();
   await see(page.getByRole("alert"), "acme/missing was not found");

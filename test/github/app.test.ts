@@ -1,5 +1,7 @@
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import { gate } from "../support/gate.ts";
+import { CLI } from "../support/launch.ts";
 import { shell } from "../support/model.ts";
 import { setStage } from "./stage.ts";
 
@@ -39,6 +41,15 @@ test("on a laptop the App has no webhook, asks for few permissions, and lists it
     items: [{ name: repo.fullName, mentions: true, reviewPulls: false }],
     delivery: "polling",
   });
+});
+
+test("doctor checks the App", async () => {
+  const { stdout } = await execa(process.execPath, [CLI, "doctor"], {
+    env: stage.drydock.env,
+    extendEnv: false,
+    reject: false,
+  });
+  expect(stdout).toMatch(/✓ GitHub +The App Drydock \w+ can sign in/);
 });
 
 test("polling finds a mention, and the work is pushed although the first token has expired", async () => {
