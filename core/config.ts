@@ -10,8 +10,12 @@ import {
   providerOf,
 } from "../protocol/connections.ts";
 import { Failure } from "./failure.ts";
+import { AGENT_SETTINGS } from "./settings/agent.ts";
 import { positive, whole } from "./settings/kinds.ts";
+import { OPERATIONS_SETTINGS } from "./settings/operations.ts";
+import { PEOPLE_SETTINGS } from "./settings/people.ts";
 import { SANDBOX_SETTINGS } from "./settings/sandbox.ts";
+import { STORAGE_SETTINGS } from "./settings/storage.ts";
 
 const KEY_VARIABLES = {
   anthropic: ["ANTHROPIC_API_KEY"],
@@ -62,6 +66,10 @@ const Settings = z.object({
   maxTokens: whole.default(20_000_000),
   maxMinutes: positive.default(60),
   ...SANDBOX_SETTINGS,
+  ...AGENT_SETTINGS,
+  ...STORAGE_SETTINGS,
+  ...OPERATIONS_SETTINGS,
+  ...PEOPLE_SETTINGS,
 });
 
 export type Config = Omit<z.infer<typeof Settings>, "model" | "modelBaseUrl" | "modelApiKey"> & {

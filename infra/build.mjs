@@ -19,7 +19,7 @@ const STAMPS = "node_modules/.cache/drydock";
 
 /** @type {Record<string, Part>} */
 const PARTS = {
-  prisma: { inputs: ["prisma/schema.prisma"], output: "core/database/generated", build: generateClient },
+  prisma: { inputs: ["prisma/schema"], output: "core/database/generated", build: generateClient },
   server: {
     inputs: ["protocol", "core", "orchestrator", "worker", "infra", "cli"],
     output: "dist/cli",
@@ -84,7 +84,7 @@ function digest(files, describe) {
 
 /** @type {Part["build"]} */
 async function generateClient() {
-  execFileSync(process.execPath, ["node_modules/prisma/build/index.js", "generate", "--schema=prisma/schema.prisma"], {
+  execFileSync(process.execPath, ["node_modules/prisma/build/index.js", "generate", "--schema=prisma/schema"], {
     stdio: ["ignore", "ignore", "pipe"],
     // Generating never runs the native engine, but Prisma downloads it unless some executable is named.
     env: { ...process.env, PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: "1" },

@@ -17,11 +17,15 @@ import { downloadRoutes } from "./routes/downloads.ts";
 import { environmentRoutes } from "./routes/environments.ts";
 import { eventStreamRoute } from "./routes/event-stream.ts";
 import { githubRoutes } from "./routes/github.ts";
+import { knowledgeRoutes } from "./routes/knowledge.ts";
+import { listingRoutes } from "./routes/listing.ts";
 import { liveRoute } from "./routes/live.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
 import { monitoringRoutes, type Probes } from "./routes/monitoring.ts";
+import { reviewRoutes } from "./routes/review.ts";
 import { sessionRoutes } from "./routes/session.ts";
 import { taskRoutes } from "./routes/tasks.ts";
+import { terminalRoutes } from "./routes/terminal.ts";
 
 const CONTENT_SECURITY_POLICY = {
   useDefaults: false,
@@ -64,6 +68,10 @@ export async function createApp(core: Core, adminToken: string, probes: Probes):
   guard(app, core.config, identity);
   sessionRoutes(app, identity);
   taskRoutes(app, core);
+  listingRoutes(app, core);
+  reviewRoutes(app, core);
+  terminalRoutes(app, core);
+  knowledgeRoutes(app, core);
   downloadRoutes(app, core);
   eventStreamRoute(app, core);
   liveRoute(app, core);

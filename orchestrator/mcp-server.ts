@@ -7,10 +7,11 @@ import type { Core } from "../core/core.ts";
 import { Failure } from "../core/failure.ts";
 import { version } from "../core/package.ts";
 import { readArtifact } from "../core/tasks/artifacts.ts";
+import { resultIdOf } from "../core/tasks/files.ts";
 import { cancel, changeAs, sendMessage } from "../core/tasks/operations.ts";
 import type { Actor } from "../core/tasks/repositories.ts";
 import { submitTask } from "../core/tasks/submit.ts";
-import { getTask, listTasks, resultIdOf } from "../core/tasks/views.ts";
+import { getTask, listTasks } from "../core/tasks/views.ts";
 import { api, TaskParams } from "../protocol/api.ts";
 import { NewMessage, NewTask } from "../protocol/task.ts";
 

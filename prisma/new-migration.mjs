@@ -10,17 +10,26 @@ const [name, connectionString] = process.argv.slice(2);
 if (!name || !connectionString) throw new Error("Usage: npm run migration -- NAME POSTGRESQL_URL");
 
 const folder = new URL("migrations/", import.meta.url);
-const edited = await readFile(new URL("schema.prisma", import.meta.url), "utf8");
 const isFirst = (await readdir(folder)).length === 0;
 
-/** @type {(content: string) => import("@prisma/schema-engine-wasm").DiffTarget} */
-const schema = (content) => ({ tag: "schemaDatamodel", files: [{ path: "schema.prisma", content }] });
+/** @type {(paths: string[], read: (path: string) => Promise<string>) => Promise<{path: string, content: string}[]>} */
+const readAll = (paths, read) => Promise.all(paths.map(async (path) => ({ path, content: await read(path) })));
+
+const edited = await readAll(await readdir("prisma/schema"), (name) => readFile(`prisma/schema/${name}`, "utf8"));
+const committed = await readAll(
+  (await execa({ lines: true })`git ls-tree --name-only HEAD prisma/schema/`).stdout,
+  async (path) => (await execa`git show HEAD:${path}`).stdout,
+);
 
 const adapter = bindMigrationAwareSqlAdapterFactory(new PrismaPg({ connectionString, allowExitOnIdle: true }));
-const engine = await SchemaEngine.new({ datamodels: [["schema.prisma", edited]] }, () => {}, adapter);
+const engine = await SchemaEngine.new(
+  { datamodels: edited.map(({ path, content }) => [path, content]) },
+  () => {},
+  adapter,
+);
 const { stdout } = await engine.diff({
-  from: isFirst ? { tag: "empty" } : schema((await execa`git show HEAD:prisma/schema.prisma`).stdout),
-  to: schema(edited),
+  from: isFirst ? { tag: "empty" } : { tag: "schemaDatamodel", files: committed },
+  to: { tag: "schemaDatamodel", files: edited },
   script: true,
   exitCode: null,
   filters: { externalTables: [], externalEnums: [] },

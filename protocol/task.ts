@@ -66,6 +66,25 @@ export const Conflict = z.object({
 });
 export type Conflict = z.infer<typeof Conflict>;
 
+export const Mode = z
+  .enum(["code", "ask", "plan"])
+  .describe("`ask` changes nothing. `plan` waits for its plan to be approved, and then becomes `code`.");
+export type Mode = z.infer<typeof Mode>;
+
+export const AgentName = z.enum(["drydock", "codex", "claude-code", "opencode"]);
+export type AgentName = z.infer<typeof AgentName>;
+
+export const Priority = z.enum(["low", "normal", "high"]);
+export type Priority = z.infer<typeof Priority>;
+
+export const Usage = z.object({
+  inputTokens: z.number().describe("Includes the cached ones."),
+  cachedTokens: z.number(),
+  outputTokens: z.number(),
+  cost: z.number().nullable().describe("In US dollars. Null when a price is unknown."),
+});
+export type Usage = z.infer<typeof Usage>;
+
 export const Task = z.object({
   id: z.string(),
   repo: z.string(),
@@ -74,10 +93,21 @@ export const Task = z.object({
   status: Status,
   step: z.string().nullable().describe("What the task is doing now, in a line."),
   model: z.string().nullable().describe("`provider/model`. The `replay` provider plays a recording."),
+  agent: AgentName,
+  mode: Mode,
+  priority: Priority,
   attempts: z.int(),
+  usage: Usage.extend({ steps: z.int() }),
+  submitter: z.string().describe("Their login."),
+  archived: z.boolean(),
   error: z.string().nullable().describe("Why it failed, and what to do."),
   errorCode: z.string().nullable(),
-  waitingFor: z.object({ code: z.string(), message: z.string() }).nullable(),
+  waitingFor: z
+    .object({ code: z.string(), message: z.string() })
+    .nullable()
+    .describe(
+      "`question` needs a message. `plan`, `permission` and `packages` need `approve`. `publish` needs `publish`.",
+    ),
   result: Result.nullable(),
   pullRequestState: z.enum(["open", "closed", "merged"]).nullable(),
   ciHeld: z.boolean().describe("The pull request's CI is off until someone lets it run."),
@@ -103,13 +133,33 @@ function typed(name: string, maxCharacters: number): z.ZodString {
     .refine((text) => !text.includes("\0"), `The ${name} holds a NUL character.`);
 }
 
-export const NewMessage = z.strictObject({ prompt: typed("prompt", MAX_PROMPT_CHARACTERS) });
+export const MAX_IMAGES = 4;
+export const MAX_IMAGE_BYTES = 3 << 20;
+
+export const Image = z.strictObject({
+  mediaType: z.enum(["image/png", "image/jpeg", "image/gif", "image/webp"], "An image must be PNG, JPEG, GIF or WebP."),
+  data: z
+    .base64()
+    .min(1)
+    .max((MAX_IMAGE_BYTES / 3) * 4, `An image is larger than ${MAX_IMAGE_BYTES >> 20} MB.`),
+});
+export type Image = z.infer<typeof Image>;
+
+export const NewMessage = z.strictObject({
+  prompt: typed("prompt", MAX_PROMPT_CHARACTERS),
+  images: z.array(Image).max(MAX_IMAGES, `A message takes at most ${MAX_IMAGES} images.`).optional(),
+  mode: Mode.optional().describe("Default: code, or in a follow-up the task's mode."),
+});
 export type NewMessage = z.infer<typeof NewMessage>;
 
 export const NewTask = NewMessage.extend({
   repo: typed("repository", 1000).trim().describe("`owner/name`, a git URL or an absolute path."),
   base: typed("base", 255).trim().nullish().describe("A branch, tag or commit. Default: the default branch."),
   attempts: z.int().min(1).max(MAX_ATTEMPTS).optional().describe("Tries made side by side. The best is published."),
+  agent: AgentName.optional().describe("Default: Drydock's own."),
+  priority: Priority.optional(),
+  holdForReview: z.boolean().optional().describe("Publish nothing until a person says so."),
+  maxCost: z.number().positive().optional().describe("In US dollars, for each attempt."),
   models: z
     .array(ModelName)
     .max(MAX_ATTEMPTS)

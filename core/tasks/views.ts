@@ -1,10 +1,14 @@
-import type { ChangedFile, Proof, Task, TaskWithPrompt } from "../../protocol/task.ts";
+import { AgentName, Mode, type Proof, type Task, type TaskWithPrompt } from "../../protocol/task.ts";
 import type { Database, Row } from "../database/client.ts";
-import { diffSizeOf, latestAttempts } from "./attempts.ts";
+import { diffSizeOf } from "./attempts.ts";
 import { noSuchTask } from "./change.ts";
 import { briefProof, proofOf } from "./proof.ts";
 
-const include = { repository: { select: { name: true, cloneUrl: true } }, result: true } as const;
+const include = {
+  repository: { select: { name: true, cloneUrl: true } },
+  user: { select: { login: true } },
+  result: true,
+} as const;
 type TaskRow = Row.Prisma.TaskGetPayload<{ include: typeof include }>;
 
 export interface PageQuery {
@@ -41,28 +45,6 @@ export async function listTasks(db: Database, { cursor, limit }: PageQuery): Pro
   };
 }
 
-/** The id of the result that a task shows, or that one attempt of the agent's latest run made. */
-export async function resultIdOf(db: Database, id: string, attempt?: number): Promise<string | null> {
-  const task = await db.task.findUnique({ where: { id }, select: { resultId: true } });
-  if (!task) throw noSuchTask(id);
-  if (attempt === undefined) return task.resultId;
-  return (await latestAttempts(db, id)).find(({ number }) => number === attempt)?.result?.id ?? null;
-}
-
-export async function listFiles(
-  db: Database,
-  taskId: string,
-  { cursor, limit, attempt }: PageQuery & { attempt?: number },
-): Promise<Page<ChangedFile>> {
-  const rows = await db.changedFile.findMany({
-    where: { resultId: (await resultIdOf(db, taskId, attempt)) ?? "", index: { gte: Number(cursor ?? 0) } },
-    omit: { resultId: true, patchOffset: true },
-    orderBy: { index: "asc" },
-    take: limit + 1,
-  });
-  return { items: rows.slice(0, limit), nextCursor: rows[limit]?.index.toString() ?? null };
-}
-
 function toTask({ result, ...task }: TaskRow, fit: (proof: Proof) => Proof): Task {
   return {
     id: task.id,
@@ -72,7 +54,19 @@ function toTask({ result, ...task }: TaskRow, fit: (proof: Proof) => Proof): Tas
     status: task.status,
     step: task.step,
     model: task.model,
+    agent: AgentName.parse(task.agent),
+    mode: Mode.catch("code").parse(task.mode),
+    priority: task.priority,
     attempts: task.attempts,
+    usage: {
+      steps: task.steps,
+      inputTokens: task.inputTokens,
+      cachedTokens: task.cachedTokens,
+      outputTokens: task.outputTokens,
+      cost: task.cost,
+    },
+    submitter: task.user.login,
+    archived: task.archived,
     error: task.status === "failed" ? task.cause : null,
     errorCode: task.status === "failed" ? task.causeCode : null,
     waitingFor: task.status === "waiting" ? { code: task.causeCode ?? "", message: task.cause ?? "" } : null,

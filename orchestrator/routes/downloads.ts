@@ -5,7 +5,7 @@ import type { Core } from "../../core/core.ts";
 import type { Row } from "../../core/database/client.ts";
 import { Failure } from "../../core/failure.ts";
 import { readArtifact, type Slice } from "../../core/tasks/artifacts.ts";
-import { resultIdOf } from "../../core/tasks/views.ts";
+import { resultIdOf } from "../../core/tasks/files.ts";
 import { DiffQuery, type Download, downloads, TaskParams } from "../../protocol/api.ts";
 
 const ARTIFACTS: Record<Download, Row.Artifact> = { diff: "patch", "test-log": "testLog", "left-out": "leftOut" };

@@ -6,7 +6,7 @@ import { z } from "zod";
 import type { Core } from "../../core/core.ts";
 import { TASK_CHANGED } from "../../core/database/wakeups.ts";
 import { readEvents } from "../../core/tasks/event-log.ts";
-import { resultIdOf } from "../../core/tasks/views.ts";
+import { resultIdOf } from "../../core/tasks/files.ts";
 import { TaskParams } from "../../protocol/api.ts";
 
 const PAGE_SIZE = 200;

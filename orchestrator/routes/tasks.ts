@@ -5,7 +5,6 @@ import { Failure } from "../../core/failure.ts";
 import { listAttempts } from "../../core/tasks/attempts.ts";
 import type { TaskChange } from "../../core/tasks/change.ts";
 import { checkEnvironment, proposeSettings } from "../../core/tasks/environment-check.ts";
-import { readEvents } from "../../core/tasks/event-log.ts";
 import {
   allowCi,
   approvePackages,
@@ -16,9 +15,9 @@ import {
   sendMessage,
 } from "../../core/tasks/operations.ts";
 import type { Actor } from "../../core/tasks/repositories.ts";
-import { chooseAttempt, combineTasks, leaveOutFiles, updateBranch } from "../../core/tasks/reshape.ts";
+import { chooseAttempt, combineTasks, updateBranch } from "../../core/tasks/reshape.ts";
 import { submitDemo, submitTask } from "../../core/tasks/submit.ts";
-import { getTask, getTasks, listFiles, listTasks, resultIdOf } from "../../core/tasks/views.ts";
+import { getTask, getTasks } from "../../core/tasks/views.ts";
 import type { TaskWithPrompt } from "../../protocol/task.ts";
 import { route } from "./route.ts";
 
@@ -50,14 +49,7 @@ export function taskRoutes(app: FastifyInstance, core: Core): void {
   });
   route(app, "startDemo", "admin", async ({ actor }) => ({ items: await getTasks(db, await submitDemo(core, actor)) }));
 
-  route(app, "listTasks", "user", ({ query }) => listTasks(db, query));
   route(app, "getTask", "user", ({ params }) => getTask(db, params.id));
-  route(app, "listFiles", "user", ({ params, query }) => listFiles(db, params.id, query));
-  route(app, "listEvents", "user", async ({ params, query }) => {
-    const [items] = await Promise.all([readEvents(db, params.id, query.after, query.limit), resultIdOf(db, params.id)]);
-    return { items };
-  });
-
   route(app, "listAttempts", "user", async ({ params }) => ({ items: await listAttempts(db, params.id) }));
 
   const act = async (
@@ -76,7 +68,6 @@ export function taskRoutes(app: FastifyInstance, core: Core): void {
   route(app, "approvePackages", "user", (request) => act(request, approvePackages));
   route(app, "runCi", "user", (request) => act(request, allowCi));
   route(app, "updateBranch", "user", (request) => act(request, updateBranch));
-  route(app, "leaveOutFiles", "user", (request) => act(request, (change) => leaveOutFiles(change, request.body.paths)));
   route(app, "chooseAttempt", "user", (request) =>
     act(request, (change) => chooseAttempt(change, request.body.attempt)),
   );

@@ -10,7 +10,9 @@ export interface ToolEntry extends Body<"tool_call"> {
 }
 
 /** One row of the transcript, named by the number of the event that began it. */
-export type Entry = ToolEntry | ({ seq: number } & Exclude<EventBody, Body<"tool_call" | "tool_result">>);
+export type Entry = ToolEntry | ({ seq: number } & Exclude<EventBody, Body<"tool_call" | "tool_result" | Unshown>>);
+
+type Unshown = "model_call" | "model_switch" | "compaction" | "context";
 
 const INTERRUPTED = { output: "The run ended before this finished.", isError: true };
 
@@ -53,6 +55,11 @@ export function toEntries(events: readonly TaskEvent[], attempt: number): Entry[
         if (!isAtRest(event.status)) break;
         for (const call of running.values()) call.outcome = INTERRUPTED;
         entries.push(event);
+        break;
+      case "model_call":
+      case "model_switch":
+      case "compaction":
+      case "context":
         break;
       default:
         entries.push(event);
