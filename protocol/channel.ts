@@ -116,32 +116,3 @@ export const CallMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("error"), message: z.string().max(4000) }),
 ]);
 export type CallMessage = z.infer<typeof CallMessage>;
-
-/** The worker's first message on the `agent` stream. Each later one is a `Turn`. */
-export interface Briefing {
-  instructions: string | null;
-  testCommand: string | null;
-  allowedHosts: string[];
-}
-
-/** The model's tool calls. None means that it has finished. */
-export interface Turn {
-  calls: { name: string; input: unknown }[];
-}
-
-export const ToolResult = z.object({ output: z.string().max(100_000), isError: z.boolean() });
-export type ToolResult = z.infer<typeof ToolResult>;
-
-export const ToolSpec = z.object({
-  name: z.string().regex(/^[\w-]{1,64}$/),
-  description: z.string().max(4000),
-  inputSchema: z.record(z.string(), z.unknown()),
-});
-export type ToolSpec = z.infer<typeof ToolSpec>;
-
-export const AgentMessage = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("begin"), system: z.string().max(100_000), tools: z.array(ToolSpec).max(128) }),
-  z.object({ type: z.literal("ask_model") }),
-  ToolResult.extend({ type: z.literal("tool_result") }).describe("One for each call of the turn, in order."),
-]);
-export type AgentMessage = z.infer<typeof AgentMessage>;

@@ -1,7 +1,7 @@
-import type { Briefing } from "../../protocol/channel.ts";
+import type { Briefing } from "../../protocol/agent.ts";
 import { WORKSPACE } from "./process/user.ts";
 
-export function systemPrompt({ instructions, testCommand, allowedHosts }: Briefing): string {
+export function systemPrompt({ testCommand, allowedHosts }: Briefing): string {
   const network = allowedHosts.length
     ? `The network reaches only ${allowedHosts.join(", ")}.`
     : "There is no network, so nothing can be installed.";
@@ -21,7 +21,5 @@ Every change that you leave in the working files, except ignored ones, becomes a
 
 ${tests}
 
-To finish, reply without a tool call. That reply is the pull request's description, in Markdown: what you changed and why, how you checked it, and what is left. Be brief, and claim only what you saw.${
-    instructions ? `\n\nThe repository's own instructions follow.\n\n${instructions}` : ""
-  }`;
+To finish, reply without a tool call. That reply is the pull request's description, in Markdown: what you changed and why, how you checked it, and what is left. Be brief, and claim only what you saw.`;
 }

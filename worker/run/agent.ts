@@ -1,7 +1,7 @@
 import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import { Failure } from "../../core/failure.ts";
 import type { Message } from "../../core/models/reply.ts";
-import { AgentMessage, type Briefing, type Turn } from "../../protocol/channel.ts";
+import { AgentMessage, type Briefing, type Turn } from "../../protocol/agent.ts";
 import { jsonLine } from "../../protocol/json-lines.ts";
 import type { Journal } from "../jobs/journal.ts";
 import { brokeProtocol, type Channel } from "../sandbox/channel.ts";

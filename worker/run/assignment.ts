@@ -41,6 +41,7 @@ Use line_comment for each, with a suggestion where the fix is small. Your final 
   const guidance = [
     TITLE,
     template && `Write the description by the repository's template, and tick only what is true:\n\n${template}`,
+    prepared.environment.instructions,
     hasPull && "If the request holds review threads, answer each one with reply.",
   ];
   return {

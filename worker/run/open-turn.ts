@@ -1,6 +1,6 @@
 import type { LanguageModelV3ToolResultPart } from "@ai-sdk/provider";
 import type { Reply, ToolCall } from "../../core/models/reply.ts";
-import type { ToolResult } from "../../protocol/channel.ts";
+import type { ToolResult } from "../../protocol/agent.ts";
 import type { Journal } from "../jobs/journal.ts";
 import { brokeProtocol } from "../sandbox/channel.ts";
 import type { Conversation } from "./conversation.ts";

@@ -47,8 +47,14 @@ export class AgentSession {
     const { channel } = this.sandbox;
     job.enter("running");
 
-    const { instructions, allowedHosts, test } = environment;
-    const briefing = { instructions, allowedHosts, testCommand: test.join("\n") || null };
+    const { allowedHosts, test } = environment;
+    const briefing = {
+      model: job.run.task.model ?? "",
+      keepsChanges: job.run.mode !== "review",
+      isSubagent: false,
+      allowedHosts,
+      testCommand: test.join("\n") || null,
+    };
     const outOfTime = (): Error =>
       overBudget("time", count(worker.core.config.maxMinutes, "minute"), "DRYDOCK_MAX_MINUTES");
     const [startedAt, startLength] = [Date.now(), conversation.messages.length];

@@ -1,7 +1,7 @@
 // Tools that touch nothing in the sandbox. The worker answers them, and what they say is sent when the run completes.
 import { z } from "zod";
 import type { Message } from "../../core/models/reply.ts";
-import type { ToolResult, ToolSpec } from "../../protocol/channel.ts";
+import type { ToolResult, ToolSpec } from "../../protocol/agent.ts";
 import { LineComment, type Remarks, ThreadReply } from "../../protocol/remarks.ts";
 import type { Diff } from "../collect/diff.ts";
 

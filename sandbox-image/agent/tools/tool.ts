@@ -1,5 +1,5 @@
 import type * as z from "zod/mini";
-import type { ToolResult } from "../../../protocol/channel.ts";
+import type { ToolResult } from "../../../protocol/agent.ts";
 
 /** A tool's output keeps this much of its start, and as much of its end. */
 export const OUTPUT_EDGE_BYTES = 15_000;

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import en from "zod/v4/locales/en.js";
-import type { ToolResult, ToolSpec } from "../../../protocol/channel.ts";
+import type { ToolResult, ToolSpec } from "../../../protocol/agent.ts";
 import { edit, read, write } from "./files.ts";
 import { search } from "./search.ts";
 import { shell } from "./shell.ts";
