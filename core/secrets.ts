@@ -20,31 +20,47 @@ export function sha256(text: string): string {
 
 const CIPHER = "aes-256-gcm";
 
-/** Encrypts what is stored in the database, with a key that is not. */
+export type Keys = [newest: string, ...older: string[]];
+
+/** Seals with the first of its keys, and opens what any of them sealed. */
 export class Vault {
-  private constructor(private readonly key: Buffer) {}
+  constructor(private readonly keys: Keys) {}
 
   static async open(dataDir: string): Promise<Vault> {
-    return new Vault(Buffer.from(await keptRandom(dataDir, "encryption-key"), "hex"));
+    return new Vault([await keptRandom(dataDir, "encryption-key")]);
   }
 
   seal(text: string): string {
     const nonce = randomBytes(12);
-    const cipher = createCipheriv(CIPHER, this.key, nonce);
+    const cipher = createCipheriv(CIPHER, bytesOf(this.keys[0]), nonce);
     const sealed = Buffer.concat([cipher.update(text), cipher.final()]);
     return Buffer.concat([nonce, cipher.getAuthTag(), sealed]).toString("base64");
   }
 
   unseal(sealed: string): string {
-    const bytes = Buffer.from(sealed, "base64");
-    try {
-      const decipher = createDecipheriv(CIPHER, this.key, bytes.subarray(0, 12)).setAuthTag(bytes.subarray(12, 28));
-      return Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString();
-    } catch {
-      throw new Failure(
-        "wrong_encryption_key",
-        "A saved key was encrypted for another data folder. Put that folder's encryption-key file back.",
-      );
-    }
+    const text = this.tryUnseal(sealed);
+    if (text !== undefined) return text;
+    throw new Failure(
+      "wrong_encryption_key",
+      "A secret was saved under another encryption key. If the key was just rotated, restart this Drydock with it.",
+    );
   }
+
+  tryUnseal(sealed: string): string | undefined {
+    const bytes = Buffer.from(sealed, "base64");
+    for (const key of this.keys) {
+      try {
+        const decipher = createDecipheriv(CIPHER, bytesOf(key), bytes.subarray(0, 12), { authTagLength: 16 });
+        decipher.setAuthTag(bytes.subarray(12, 28));
+        return Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString();
+      } catch {
+        // Another key sealed it.
+      }
+    }
+    return undefined;
+  }
+}
+
+function bytesOf(key: string): Buffer {
+  return Buffer.from(sha256(key), "hex");
 }

@@ -1,1 +1,13 @@
-export const STORAGE_SETTINGS = {};
+import { z } from "zod";
+import { list } from "./kinds.ts";
+
+const key = z
+  .string({ error: "Expected a key." })
+  .min(32, "A key needs 32 characters. `openssl rand -hex 32` makes one.");
+
+/** The key, and during a rotation the old one after it. */
+export const EncryptionKeys = list.pipe(z.tuple([key], key));
+
+export const STORAGE_SETTINGS = {
+  encryptionKey: EncryptionKeys.optional(),
+};
