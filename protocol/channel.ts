@@ -54,6 +54,18 @@ export interface Script {
   keepExports?: boolean;
 }
 
+/** What a `program` stream runs. It travels in the `program` header, so keep it to a few kilobytes. */
+export interface Program {
+  argv: string[];
+  /** Added to the commands' environment. */
+  env?: Record<string, string>;
+}
+
+export const STDERR_TAIL_BYTES = 4000;
+
+/** The trailers of a `program` stream. `stderr` is Base64. */
+export const ProgramEnd = z.object({ "exit-code": z.coerce.number().int(), stderr: z.string() });
+
 export interface Tag {
   name: string;
   id: string;
@@ -108,7 +120,7 @@ export interface Calls {
 }
 
 /** The streams that carry plain bytes, or the agent's conversation. */
-export type StreamName = "objects" | "lfs" | "result" | "left-out" | "stdout" | "tunnel" | "agent";
+export type StreamName = "objects" | "lfs" | "result" | "left-out" | "stdout" | "tunnel" | "program" | "agent";
 
 export const CallMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("output"), text: z.string() }),

@@ -21,7 +21,7 @@ writeFileSync("/etc/hosts", "127.0.0.1 localhost\n::1 localhost ip6-localhost ip
 
 const server = createServer({ settings: { initialWindowSize: CHANNEL_WINDOW_BYTES }, maxSessionMemory: 256 });
 server.on("session", (session) => session.setLocalWindowSize(2 ** 30));
-server.on("stream", (stream, headers) => serve(stream, headers[":path"]?.slice(1) ?? ""));
+server.on("stream", serve);
 server.emit("connection", Duplex.from({ readable: process.stdin, writable: process.stdout }));
 
 // A worker that dies closes stdin. Exiting then ends the container, and Docker removes it.

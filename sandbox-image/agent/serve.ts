@@ -1,4 +1,4 @@
-import type { ServerHttp2Stream } from "node:http2";
+import type { IncomingHttpHeaders, ServerHttp2Stream } from "node:http2";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { CallMessage, Calls, StreamName } from "../../protocol/channel.ts";
@@ -6,6 +6,7 @@ import { jsonLine } from "../../protocol/json-lines.ts";
 import { runAgent } from "./loop.ts";
 import { runScript } from "./process/script.ts";
 import { killUserProcesses, streamProgram } from "./process/user.ts";
+import { serveProgram } from "./program.ts";
 import { beginSetup, configure, endSetup, runAsRoot } from "./setup/setup.ts";
 import { acceptConnection, listen } from "./tunnel.ts";
 import { capture, leftOutPatch, resultPack } from "./workspace/capture.ts";
@@ -46,18 +47,22 @@ const calls: Handlers = {
   },
 };
 
-const streams: Record<StreamName, (stream: ServerHttp2Stream, signal: AbortSignal) => Promise<void>> = {
+type StreamHandler = (stream: ServerHttp2Stream, signal: AbortSignal, headers: IncomingHttpHeaders) => Promise<void>;
+
+const streams: Record<StreamName, StreamHandler> = {
   objects: (stream) => answer(stream, () => receiveObjects(stream)),
   lfs: (stream) => answer(stream, () => receiveLfsObject(stream)),
   result: (stream) => download(stream, resultPack()),
   "left-out": (stream) => download(stream, leftOutPatch()),
   stdout: async (stream) => download(stream, streamProgram((await requestOf(stream)) as string[])),
   tunnel: acceptConnection,
+  program: serveProgram,
   agent: runAgent,
 };
 
 /** Handles one stream of the channel. The worker cancels work by closing its stream. */
-export function serve(stream: ServerHttp2Stream, name: string): void {
+export function serve(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void {
+  const name = headers[":path"]?.slice(1) ?? "";
   const closed = new AbortController();
   stream.on("close", () => closed.abort()).on("error", () => {});
   const { signal } = closed;
@@ -67,7 +72,7 @@ export function serve(stream: ServerHttp2Stream, name: string): void {
     const onOutput = (text: string): void => send(stream, { type: "output", text });
     return calls[name as keyof Calls](request as never, { signal, onOutput });
   };
-  const handled = name in streams ? streams[name as StreamName](stream, signal) : answer(stream, call);
+  const handled = name in streams ? streams[name as StreamName](stream, signal, headers) : answer(stream, call);
   handled.catch((error: Error) => {
     if (!stream.closed) console.error(error.message);
     stream.destroy(error);

@@ -14,12 +14,14 @@ import {
   Holdings,
   LOG_EDGE_BYTES,
   MAX_MESSAGE_CHARACTERS,
+  type Program,
   ScriptEnd,
   SetupEnd,
   type StreamName,
 } from "../../protocol/channel.ts";
 import { readJsonLines } from "../../protocol/json-lines.ts";
 import { stdoutOf } from "./frames.ts";
+import { RunningProgram } from "./program.ts";
 
 const CALL_DEADLINE_MS = 10 * MINUTE_MS;
 const MAX_OUTPUT_CHARACTERS = 2 * LOG_EDGE_BYTES + 1000;
@@ -122,6 +124,12 @@ export class Channel {
     return Duplex.from({ readable: stream, writable: stream });
   }
 
+  /** Starts a program as the user, in the workspace. Destroying what this returns kills it, with its children. */
+  spawn(program: Program, signal?: AbortSignal): RunningProgram {
+    const headers = { program: Buffer.from(JSON.stringify(program)).toString("base64") };
+    return new RunningProgram(this.open("program", undefined, headers), () => this.lost(), signal);
+  }
+
   /** Opens a stream for `talk`, and closes it after, which stops whatever the sandbox was doing for it. */
   exchange<Value>(
     name: keyof Calls | StreamName,
@@ -161,9 +169,11 @@ export class Channel {
     this.attached.destroy();
   }
 
-  private open(name: string, signal?: AbortSignal): ClientHttp2Stream {
+  private open(name: string, signal?: AbortSignal, headers = {}): ClientHttp2Stream {
     if (!this.isOpen) throw this.lost();
-    return this.session.request({ ":method": "POST", ":path": `/${name}` }, { signal }).on("error", () => {});
+    return this.session
+      .request({ ...headers, ":method": "POST", ":path": `/${name}` }, { signal })
+      .on("error", () => {});
   }
 
   private async answer<Value>(
