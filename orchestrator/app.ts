@@ -65,7 +65,7 @@ export async function createApp(core: Core, adminToken: string, probes: Probes):
   });
 
   const identity = await Identity.open(core.db, adminToken);
-  guard(app, core.config, identity);
+  guard(app, core, identity);
   sessionRoutes(app, identity);
   taskRoutes(app, core);
   listingRoutes(app, core);
@@ -80,7 +80,9 @@ export async function createApp(core: Core, adminToken: string, probes: Probes):
   await githubRoutes(app, core);
   mcpRoutes(app, core);
   monitoringRoutes(app, core, probes);
-  app.get("/api/v1/openapi.json", { schema: { summary: "This document." } }, async () => app.swagger());
+  app.get("/api/v1/openapi.json", { config: { access: "user" }, schema: { summary: "This document." } }, async () =>
+    app.swagger(),
+  );
   await dashboardRoutes(app);
 
   let work: Stoppable | undefined;

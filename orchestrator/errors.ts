@@ -7,6 +7,7 @@ const STATUSES: Record<string, number> = {
   bad_repository: 400,
   bad_request: 400,
   unauthorized: 401,
+  budget_spent: 402,
   forbidden: 403,
   not_found: 404,
   conflict: 409,

@@ -5,13 +5,13 @@ import { Failure } from "../failure.ts";
 import type { GitHubRepository } from "../github/access.ts";
 import { splitName } from "../github/client.ts";
 import { explainGitHubError, statusOf } from "../github/errors.ts";
+import { type Need, noSuchRepository, requireRepository } from "../people/access.ts";
+import type { Actor } from "../people/actor.ts";
 
 export const DEMO_REPOSITORY = "drydock-demo";
 
-export type Actor = Pick<Row.User, "id" | "role"> & {
-  /** A repository where GitHub has just confirmed their write access, so that they may act on all its tasks. */
-  maintains?: string;
-};
+export type { Actor };
+
 type Address = Pick<Row.Repository, "kind" | "name">;
 
 const GITHUB_NAME = /^\/?(\w[\w-]*\/(?!\.\.?$)[\w.-]+?)(?:\.git)?\/?$/;
@@ -39,16 +39,31 @@ export function parseRepository(text: string, githubHost?: string): Address {
   throw refuse(`"${text}" is not a repository's name. Give owner/name on GitHub, a git URL or an absolute path.`);
 }
 
-/** Finds a repository's row, or makes it if the actor may. */
-export async function useRepository(core: Core, actor: Actor, text: string): Promise<Row.Repository> {
-  const { db, github } = core;
+async function addressOf({ github }: Core, text: string): Promise<Address> {
   // Until GitHub is connected, a GitHub URL is any git URL, reached with the user's own SSH agent or credential helper.
-  const address = parseRepository(text, (await github.isConnected()) ? github.webUrl.host : undefined);
-  const name = address.kind === "github" ? { in: [address.name], mode: "insensitive" as const } : address.name;
-  const [known] = await db.repository.updateManyAndReturn({ where: { name }, data: { usedAt: new Date() } });
-  if (known) return known;
+  return parseRepository(text, (await github.isConnected()) ? github.webUrl.host : undefined);
+}
 
-  if (actor.role !== "admin") throw new Failure("forbidden", `Only an admin can add the repository ${address.name}.`);
+function whereIs({ kind, name }: Address): Row.Prisma.RepositoryWhereInput {
+  return { name: kind === "github" ? { in: [name], mode: "insensitive" } : name };
+}
+
+/** The row of a repository that Drydock knows. One that the actor may not read is refused as if it did not. */
+export async function findRepository(core: Core, actor: Actor, text: string, need: Need): Promise<Row.Repository> {
+  const address = await addressOf(core, text);
+  const known = await core.db.repository.findFirst({ where: whereIs(address) });
+  if (!known) throw noSuchRepository(address.name);
+  await requireRepository(core, actor, known.id, need, address.name);
+  return known;
+}
+
+/** Finds the row of a repository that the actor may work on, or makes it for an admin. */
+export async function useRepository(core: Core, actor: Actor, text: string): Promise<Row.Repository> {
+  const { db } = core;
+  if (actor.role !== "admin") await findRepository(core, actor, text, "write");
+  const address = await addressOf(core, text);
+  const [known] = await db.repository.updateManyAndReturn({ where: whereIs(address), data: { usedAt: new Date() } });
+  if (known) return known;
   if (address.kind === "github") return adoptRepository(db, await lookUpOnGitHub(core, address.name));
   return rowFor(db, { ...address, cloneUrl: address.name });
 }

@@ -1,21 +1,12 @@
 import { isIP } from "node:net";
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import type { Config } from "../../core/config.ts";
+import type { Core } from "../../core/core.ts";
 import { Failure } from "../../core/failure.ts";
-import type { Actor } from "../../core/tasks/repositories.ts";
+import type { Actor } from "../../core/people/actor.ts";
 import type { Identity } from "./identity.ts";
-
-/**
- * - `open`: anyone, under any host name.
- * - `page`: the dashboard's files, which hold no data.
- * - `user` and `admin`: a token or a signed-in browser. A route that says nothing is for users.
- */
-export type Access = "open" | "page" | "user" | "admin";
+import { checkFields, checkPath, ruleOf } from "./rules.ts";
 
 declare module "fastify" {
-  interface FastifyContextConfig {
-    access?: Access;
-  }
   interface FastifyRequest {
     actor: Actor;
   }
@@ -26,12 +17,13 @@ export function sessionCookie(request: FastifyRequest): string {
   return `drydock_session_${request.port ?? ""}`;
 }
 
-export function guard(app: FastifyInstance, config: Config, identity: Identity): void {
+export function guard(app: FastifyInstance, core: Core, identity: Identity): void {
+  const { config } = core;
   const publicUrl = config.publicUrl ? new URL(config.publicUrl) : undefined;
   app.decorateRequest("actor");
 
   app.addHook("onRequest", async (request) => {
-    const access = request.is404 ? "page" : (request.routeOptions.config.access ?? "user");
+    const access = ruleOf(request);
     if (access === "open") return;
 
     // A page that rebinds its own name to this address still sends that name.
@@ -48,8 +40,11 @@ export function guard(app: FastifyInstance, config: Config, identity: Identity):
 
     const actor = await identify(request, identity);
     if (!actor) throw new Failure("unauthorized", "Sign in, or send a valid token as Authorization: Bearer <token>.");
-    if (access === "admin" && actor.role !== "admin") throw new Failure("forbidden", "Only an admin can do that.");
     request.actor = actor;
+    await checkPath(core, actor, request);
+  });
+  app.addHook("preHandler", async (request) => {
+    if (request.actor) await checkFields(core, request.actor, request);
   });
 }
 

@@ -1,7 +1,7 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import type { Database } from "../../core/database/client.ts";
+import { type Actor, asActor, BUILT_IN_ADMIN } from "../../core/people/actor.ts";
 import { sha256 } from "../../core/secrets.ts";
-import type { Actor } from "../../core/tasks/repositories.ts";
 
 export const SESSION_SECONDS = 30 * 24 * 3600;
 
@@ -14,8 +14,9 @@ export class Identity {
   ) {}
 
   static async open(db: Database, adminToken: string): Promise<Identity> {
-    await db.user.createMany({ data: { login: "admin", role: "admin" }, skipDuplicates: true });
-    return new Identity(db, await db.user.findUniqueOrThrow({ where: { login: "admin" } }), sha256(adminToken));
+    const admin: Actor = { id: BUILT_IN_ADMIN, login: "admin", githubId: null, role: "admin" };
+    await db.user.createMany({ data: admin, skipDuplicates: true });
+    return new Identity(db, admin, sha256(adminToken));
   }
 
   ofToken(token: string): Actor | undefined {
@@ -24,7 +25,8 @@ export class Identity {
 
   async ofSession(secret: string): Promise<Actor | undefined> {
     const where = { tokenHash: this.hash(secret), expiresAt: { gt: new Date() } };
-    return (await this.db.session.findUnique({ where, include: { user: true } }))?.user;
+    const session = await this.db.session.findUnique({ where, include: { user: true } });
+    return session ? asActor(session.user) : undefined;
   }
 
   /** Returns the secret for the cookie. */

@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { z } from "zod";
 import { type Api, ApiError, api, type Operation } from "../../protocol/api.ts";
-import type { Access } from "../access/guard.ts";
+import type { Access } from "../access/rules.ts";
 
 type Parsed<Op, Key extends string> = Op extends Record<Key, z.ZodType> ? z.output<Op[Key]> : unknown;
 type Request<Op> = FastifyRequest<{

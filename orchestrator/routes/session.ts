@@ -4,7 +4,7 @@ import { type Identity, SESSION_SECONDS } from "../access/identity.ts";
 import { route } from "./route.ts";
 
 export function sessionRoutes(app: FastifyInstance, identity: Identity): void {
-  route(app, "signIn", "user", async (request, reply) => {
+  route(app, "signIn", "reader", async (request, reply) => {
     reply.setCookie(sessionCookie(request), await identity.startSession(request.actor), {
       path: "/",
       httpOnly: true,
@@ -15,7 +15,9 @@ export function sessionRoutes(app: FastifyInstance, identity: Identity): void {
     return {};
   });
 
-  route(app, "signOut", "user", async (request, reply) => {
+  route(app, "getMe", "user", async ({ actor }) => actor);
+
+  route(app, "signOut", "reader", async (request, reply) => {
     await identity.endSession(request.cookies[sessionCookie(request)] ?? "");
     reply.clearCookie(sessionCookie(request), { path: "/" });
     return {};

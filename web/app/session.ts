@@ -1,8 +1,25 @@
-import { useMutation } from "@tanstack/react-query";
+import { queryOptions, useMutation, useSuspenseQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { Client } from "../../protocol/client.ts";
 import { Credential } from "../../protocol/connections.ts";
+import type { Task } from "../../protocol/task.ts";
 import { client, connectionsQuery, queries } from "../api/client.ts";
+
+export const meQuery = queryOptions({
+  queryKey: ["me"],
+  queryFn: ({ signal }) => client.call("getMe", { signal }),
+  staleTime: 60_000,
+});
+
+/** Who is signed in. It only decides what is offered: the server checks every call. */
+export function useMe() {
+  const { data: me } = useSuspenseQuery(meQuery);
+  const isAdmin = me.role === "admin";
+  const canWrite = me.role !== "viewer";
+  const canChange = ({ submitter }: Pick<Task, "submitter">): boolean =>
+    isAdmin || (canWrite && submitter === me.login);
+  return { ...me, isAdmin, canWrite, canChange };
+}
 
 /** The token in a sign-in link, or in the link's `#…` alone. */
 function tokenIn(link: string): string | undefined {
@@ -21,6 +38,7 @@ export function useSignIn() {
     mutationFn: async (tokenOrLink: string) => {
       const token = Credential.parse(tokenIn(tokenOrLink) ?? tokenOrLink);
       await new Client(location.origin, token).call("signIn", {});
+      queries.removeQueries(meQuery);
       await queries.invalidateQueries(connectionsQuery);
     },
     onSettled: () => setFollowingLink(false),

@@ -1,6 +1,6 @@
 import type { Row } from "../../../core/database/client.ts";
+import type { Actor } from "../../../core/people/actor.ts";
 import { changeAs, deliver, pullIsClosed } from "../../../core/tasks/operations.ts";
-import type { Actor } from "../../../core/tasks/repositories.ts";
 import { UPDATE_REQUEST } from "../../../core/tasks/reshape.ts";
 import type { NewMessage } from "../../../core/tasks/runs.ts";
 import { type Creation, createTask } from "../../../core/tasks/submit.ts";
@@ -41,10 +41,15 @@ function onThread(repository: Row.Repository, thread: number): Row.Prisma.TaskWh
   return { repositoryId: repository.id, OR: [{ thread }, { pullNumber: thread }] };
 }
 
-export async function actorOf({ core, repository }: Scene, { login }: Person): Promise<Actor> {
-  const user = { login: `github:${login.toLowerCase()}` };
-  const { id, role } = await core.db.user.upsert({ where: user, create: { ...user, role: "member" }, update: {} });
-  return { id, role, maintains: repository.id };
+/** Write access on GitHub is enough to ask there, also for someone who may not sign in. */
+export async function actorOf({ core, repository }: Scene, { login, id: number }: Person): Promise<Actor> {
+  const githubId = String(number ?? 0);
+  const { id, role } = await core.db.user.upsert({
+    where: { githubId },
+    create: { githubId, login },
+    update: { login },
+  });
+  return { id, login, githubId, role: role ?? "member", maintains: repository.id };
 }
 
 /** The address by which GitHub credits a commit to an account without showing its real one. */
