@@ -2,6 +2,7 @@ import "./app/no-eval.ts";
 import "@fontsource-variable/inter/wght.css";
 import "./ui/theme.css";
 import "./ui/controls.css";
+import "./ui/choices.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";

@@ -61,3 +61,8 @@ export function Checkbox({ children, onChange, ...input }: CheckboxProps) {
     </label>
   );
 }
+
+/** For a setting that takes effect at once. */
+export function Switch(props: CheckboxProps) {
+  return <Checkbox role="switch" {...props} />;
+}

@@ -26,3 +26,9 @@ export function moment(at: string): string {
 export function shortCommit(commit: string): string {
   return commit.slice(0, 7);
 }
+
+/** "$0.42". Less than a cent is not shown as nothing. */
+export function dollars(cost: number): string {
+  if (cost > 0 && cost < 0.005) return "<$0.01";
+  return cost.toLocaleString("en", { style: "currency", currency: "USD" });
+}

@@ -1,0 +1,32 @@
+import { type ReactNode, useId } from "react";
+
+/** A row of `NavLink`s. Each tab has an address, so that it can be shared and reloaded. */
+export function Tabs({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    <nav className="tabs" aria-label={label}>
+      {children}
+    </nav>
+  );
+}
+
+interface SegmentedProps<Value> {
+  label: string;
+  value: Value;
+  options: readonly (readonly [value: Value, text: ReactNode])[];
+  onChange: (value: Value) => void;
+}
+
+/** One of a few views of the same thing, such as split or unified. */
+export function Segmented<Value extends string | number>({ label, value, options, onChange }: SegmentedProps<Value>) {
+  const name = useId();
+  return (
+    <div className="segmented" role="radiogroup" aria-label={label}>
+      {options.map(([option, text]) => (
+        <label key={option}>
+          <input type="radio" name={name} checked={option === value} onChange={() => onChange(option)} />
+          {text}
+        </label>
+      ))}
+    </div>
+  );
+}
