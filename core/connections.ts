@@ -20,6 +20,8 @@ type Saved = { [Key in keyof typeof SAVED]: z.infer<(typeof SAVED)[Key]> };
 
 /** The model and GitHub access: what the environment sets, or else what was saved in the dashboard. */
 export class ConnectionStore {
+  private savedModel: ModelConnection | undefined;
+
   constructor(
     private readonly config: Config,
     private readonly db: Database,
@@ -27,7 +29,9 @@ export class ConnectionStore {
   ) {}
 
   async model(): Promise<ModelConnection | undefined> {
-    return this.config.model ?? (await this.read("model"));
+    if (this.config.model) return this.config.model;
+    this.savedModel ??= await this.read("model");
+    return this.savedModel;
   }
 
   /** The install's model, or another by name. That one gets the install's key if it has the same provider. */
@@ -48,6 +52,11 @@ export class ConnectionStore {
       "model_not_set",
       `There is no key for ${name}. Set the provider's usual variable, or name a model of the install's provider.`,
     );
+  }
+
+  /** Another process may have changed the saved models. */
+  forgetModels(): void {
+    this.savedModel = undefined;
   }
 
   async githubToken(): Promise<string | undefined> {
@@ -73,6 +82,7 @@ export class ConnectionStore {
   async save<Key extends keyof Saved>(key: Key, connection: Saved[Key]): Promise<void> {
     const value = this.vault.seal(JSON.stringify(connection));
     await this.db.setting.upsert({ where: { key }, create: { key, value }, update: { value } });
+    this.forgetModels();
   }
 
   private async read<Key extends keyof Saved>(key: Key): Promise<Saved[Key] | undefined> {

@@ -14,10 +14,11 @@ export interface Model {
 interface Access {
   apiKey: string | undefined;
   baseURL: string | undefined;
+  fetch?: typeof fetch;
 }
 
 interface ProviderEntry {
-  needs?: keyof Access;
+  needs?: "apiKey" | "baseURL";
   options?: SharedV3ProviderOptions;
   open(id: string, access: Access): Promise<StreamingModel>;
 }
@@ -40,23 +41,23 @@ const PROVIDERS: Record<Provider, ProviderEntry> = {
   },
   compatible: {
     needs: "baseURL",
-    open: async (id, { apiKey, baseURL = "" }) => {
+    open: async (id, { apiKey, baseURL = "", fetch }) => {
       const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-      return createOpenAICompatible({ name: "compatible", apiKey, baseURL, includeUsage: true })(id);
+      return createOpenAICompatible({ name: "compatible", apiKey, baseURL, fetch, includeUsage: true })(id);
     },
   },
   replay: { open: openRecording },
 };
 
-const MISSING: Record<keyof Access, string> = {
+const MISSING: Record<"apiKey" | "baseURL", string> = {
   apiKey: "an API key. Add one in Settings, or set DRYDOCK_MODEL_API_KEY",
   baseURL: "its server's address. Add it in Settings, or set DRYDOCK_MODEL_BASE_URL",
 };
 
-export async function openModel(connection: ModelConnection): Promise<Model> {
+export async function openModel(connection: ModelConnection, send?: typeof fetch): Promise<Model> {
   const [provider, ...id] = connection.model.split("/");
   const { needs, options, open } = PROVIDERS[provider as Provider];
-  const access = { apiKey: connection.apiKey, baseURL: connection.baseUrl };
+  const access = { apiKey: connection.apiKey, baseURL: connection.baseUrl, fetch: send };
   if (needs && !access[needs]) throw new Failure("model_not_set", `${connection.model} needs ${MISSING[needs]}.`);
   return { connection, options, api: await open(id.join("/"), access) };
 }

@@ -17,6 +17,7 @@ type Prose = LanguageModelV3TextPart | LanguageModelV3ReasoningPart;
 export interface Request {
   messages: Message[];
   tools?: LanguageModelV3FunctionTool[];
+  maxOutputTokens?: number;
   signal: AbortSignal;
   idleSeconds: number;
   totalSeconds?: number;
@@ -29,8 +30,7 @@ export interface Reply {
   /** Calls whose arguments were no JSON object. They hold `{}`, since servers refuse broken JSON in history. */
   brokenCalls: Set<ToolCall>;
   cutOff: boolean;
-  /** Zero when the server does not say. */
-  tokens: number;
+  usage: { inputTokens: number; cachedTokens: number; outputTokens: number };
 }
 
 const MAX_REPLY_CHARACTERS = 4_000_000;
@@ -53,6 +53,7 @@ export async function requestReply(model: Model, request: Request): Promise<Repl
     const { stream } = await model.api.doStream({
       prompt: request.messages,
       tools: request.tools,
+      maxOutputTokens: request.maxOutputTokens,
       providerOptions: model.options,
       abortSignal: own.signal,
     });
@@ -134,7 +135,11 @@ class ReplyBuilder {
       content,
       brokenCalls: this.brokenCalls,
       cutOff: finishReason?.unified === "length",
-      tokens: (usage?.inputTokens.total ?? 0) + (usage?.outputTokens.total ?? 0),
+      usage: {
+        inputTokens: usage?.inputTokens.total ?? 0,
+        cachedTokens: usage?.inputTokens.cacheRead ?? 0,
+        outputTokens: usage?.outputTokens.total ?? 0,
+      },
     };
   }
 

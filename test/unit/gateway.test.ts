@@ -5,7 +5,7 @@ import { readConfig } from "../../core/config.ts";
 import { openModel } from "../../core/models/providers.ts";
 import { type Message, requestReply } from "../../core/models/reply.ts";
 import type { Journal } from "../../worker/jobs/journal.ts";
-import { Gateway } from "../../worker/run/gateway.ts";
+import { Gateway } from "../../worker/models/gateway.ts";
 import { apiError, type HttpError, sendError } from "../support/chat-completions.ts";
 import { CLOSED_ADDRESS, serve } from "../support/loopback.ts";
 
@@ -144,9 +144,9 @@ test("reasoning, a message and two calls go back to OpenAI as they came", async 
   const model = await modelThat([answer, answer], "openai/gpt-5");
   const { ask } = gatewayTo(model);
 
-  const { content, tokens } = await ask();
+  const { content, usage } = await ask();
   await ask([question, JSON.parse(JSON.stringify({ role: "assistant", content }))]);
-  expect(tokens).toBe(7);
+  expect(usage).toMatchObject({ inputTokens: 3, outputTokens: 4 });
   expect(model.bodies[1]).toMatchObject({
     store: false,
     include: ["reasoning.encrypted_content"],

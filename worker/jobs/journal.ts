@@ -92,7 +92,8 @@ export class Journal {
 }
 
 function continues(last: EventBody, next: EventBody): last is Extract<EventBody, { type: "text" | "log" }> {
-  if (last.type === "text") return next.type === "text" && last.text.length < MAX_PIECE_LENGTH;
+  if (last.type === "text")
+    return next.type === "text" && last.thread === next.thread && last.text.length < MAX_PIECE_LENGTH;
   return (
     last.type === "log" && next.type === "log" && last.source === next.source && last.text.length < MAX_PIECE_LENGTH
   );
