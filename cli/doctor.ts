@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import pg from "pg";
 import type { Config } from "../core/config.ts";
 import { ConnectionStore, type GitHubApp } from "../core/connections.ts";
@@ -7,8 +5,8 @@ import { connectDatabase } from "../core/database/client.ts";
 import { messageOf } from "../core/failure.ts";
 import { checkGitHubApp } from "../core/github/access.ts";
 import { checkGitHubToken } from "../core/github/client.ts";
+import { findVault } from "../core/keyring.ts";
 import { checkModel } from "../core/models/check.ts";
-import { Vault } from "../core/secrets.ts";
 import * as checks from "../infra/checks.ts";
 import { type Finding, note, ok, problem } from "../infra/checks.ts";
 import { lockDataFolder } from "../infra/data-folder.ts";
@@ -107,15 +105,15 @@ async function checkServer(url: string, where: string): Promise<Finding> {
 
 /** What the environment sets, or else what was saved in the dashboard. */
 async function readAccess(config: Config, url: string): Promise<Access> {
-  // Opening the vault would create its key.
-  if (!existsSync(join(config.dataDir, "encryption-key"))) return config;
   const db = connectDatabase(url);
   try {
     const [schema] = await db.$queryRaw<
       { ready: boolean }[]
     >`SELECT to_regclass('drydock_migrations') IS NOT NULL AS ready`;
     if (!schema?.ready) return config;
-    const store = new ConnectionStore(config, db, await Vault.open(config.dataDir));
+    const vault = await findVault(config, db);
+    if (!vault) return config;
+    const store = new ConnectionStore(config, db, vault);
     return { model: await store.model(), githubToken: await store.githubToken(), githubApp: await store.githubApp() };
   } finally {
     await db.$disconnect();

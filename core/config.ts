@@ -1,5 +1,4 @@
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { z } from "zod";
 import {
   Credential,
@@ -9,6 +8,7 @@ import {
   ModelName,
   providerOf,
 } from "../protocol/connections.ts";
+import { defaultDataDir } from "./data-dir.ts";
 import { Failure } from "./failure.ts";
 import { AGENT_SETTINGS } from "./settings/agent.ts";
 import { positive, whole } from "./settings/kinds.ts";
@@ -110,12 +110,6 @@ export function readConfig(env: Environment = process.env): Config {
 
 function variableFor(key: string): string {
   return `DRYDOCK_${key.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
-}
-
-function defaultDataDir(): string {
-  // Under root, PostgreSQL runs as another user, who cannot enter root's home.
-  if (process.getuid?.() === 0) return "/var/lib/drydock";
-  return join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "drydock");
 }
 
 /** Drydock's address, unless only this machine could open it. */

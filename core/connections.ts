@@ -11,6 +11,8 @@ export const GitHubApp = z.object({
   name: z.string(),
   html_url: z.url(),
   pem: z.string(),
+  client_id: z.string(),
+  client_secret: z.string(),
   webhook_secret: z.string().nullish(),
 });
 export type GitHubApp = z.infer<typeof GitHubApp>;
