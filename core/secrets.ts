@@ -19,6 +19,8 @@ export function sha256(text: string): string {
 }
 
 const CIPHER = "aes-256-gcm";
+/** What every sealed value starts with. With it in front, the whole is still base64. */
+export const SEALED_MARK = "Sealed01";
 
 export type Keys = [newest: string, ...older: string[]];
 
@@ -34,7 +36,7 @@ export class Vault {
     const nonce = randomBytes(12);
     const cipher = createCipheriv(CIPHER, bytesOf(this.keys[0]), nonce);
     const sealed = Buffer.concat([cipher.update(text), cipher.final()]);
-    return Buffer.concat([nonce, cipher.getAuthTag(), sealed]).toString("base64");
+    return SEALED_MARK + Buffer.concat([nonce, cipher.getAuthTag(), sealed]).toString("base64");
   }
 
   unseal(sealed: string): string {
@@ -47,7 +49,7 @@ export class Vault {
   }
 
   tryUnseal(sealed: string): string | undefined {
-    const bytes = Buffer.from(sealed, "base64");
+    const bytes = Buffer.from(sealed.slice(SEALED_MARK.length), "base64");
     for (const key of this.keys) {
       try {
         const decipher = createDecipheriv(CIPHER, bytesOf(key), bytes.subarray(0, 12), { authTagLength: 16 });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { list } from "./kinds.ts";
+import { list, positive } from "./kinds.ts";
 
 const key = z
   .string({ error: "Expected a key." })
@@ -10,4 +10,5 @@ export const EncryptionKeys = list.pipe(z.tuple([key], key));
 
 export const STORAGE_SETTINGS = {
   encryptionKey: EncryptionKeys.optional(),
+  logDays: z.union([z.literal("forever"), positive.max(36_500)], "Expected a number of days, or forever.").default(30),
 };

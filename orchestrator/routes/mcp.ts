@@ -4,7 +4,7 @@ import type { Core } from "../../core/core.ts";
 export function mcpRoutes(app: FastifyInstance, core: Core): void {
   app.post(
     "/mcp",
-    { schema: { summary: "The Model Context Protocol, over streamable HTTP." } },
+    { schema: { summary: "The Model Context Protocol, over streamable HTTP." }, config: { access: "reader" } },
     async (request, reply) => {
       const { answerMcp } = await import("../mcp-server.ts");
       await answerMcp(core, request, reply);
@@ -15,6 +15,7 @@ export function mcpRoutes(app: FastifyInstance, core: Core): void {
     method: ["GET", "DELETE"],
     url: "/mcp",
     schema: { hide: true },
+    config: { access: "reader" },
     handler: (_request, reply) => reply.status(405).header("allow", "POST").send(),
   });
 }
