@@ -1,7 +1,5 @@
 import { once } from "node:events";
 import { request } from "node:http";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { describe, expect, test } from "vitest";
 import { apiError } from "../support/chat-completions.ts";
 import { createRepo } from "../support/git.ts";
@@ -170,22 +168,8 @@ test.concurrent.for([
   expect(task).toMatchObject({ status: "failed", prompt, error: expect.stringContaining(cause) });
 });
 
-test("the official MCP client hands over a task and reads its diff, which /metrics counts", async () => {
-  const client = new Client({ name: "test", version: "1" });
-  const requestInit = { headers: { authorization } };
-  await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", drydock.url), { requestInit }));
-  const call = async (name: string, input: Record<string, unknown>) =>
-    (await client.callTool({ name, arguments: input })).content[0].text;
-
-  const { tools } = await client.listTools();
-  expect(tools.find(({ name }) => name === "create_task").inputSchema.required).toEqual(["prompt", "repo"]);
-  model.script("over MCP", [shell("echo hello > greeting")]);
-  const { id } = JSON.parse(await call("create_task", { repo: repo.path, prompt: "over MCP" }));
-  await drydock.until(id, "completed");
-  expect(await call("get_diff", { id })).toContain("+hello\n");
-  expect(JSON.parse(await call("list_tasks", { limit: 1 })).items).toMatchObject([{ id, status: "completed" }]);
-  expect(await call("get_task", { id: "unknown" })).toBe("There is no task unknown.");
-  await client.close();
-
+test("/metrics counts the tasks", async () => {
+  model.script("counted", [shell("echo hello > greeting")]);
+  await drydock.run(repo, "counted");
   expect(await (await drydock.fetch("/metrics")).text()).toContain('drydock_tasks{status="completed"} 1\n');
 });

@@ -131,6 +131,9 @@ export interface RepositoryInfo extends Node {
   url: string;
   html_url: string;
   clone_url: string;
+  allow_squash_merge: boolean;
+  allow_merge_commit: boolean;
+  allow_rebase_merge: boolean;
 }
 
 export type Role = "admin" | "maintain" | "write" | "triage" | "read" | "none";
