@@ -36,6 +36,22 @@ export async function getTasks(db: Database, ids: string[]): Promise<Task[]> {
   );
 }
 
+/** A task as it is sent to dashboards, with what decides who may see it. */
+export interface TaskChangeView {
+  id: string;
+  repositoryId: string;
+  json: string;
+}
+
+export async function getChanges(db: Database, ids: string[]): Promise<TaskChangeView[]> {
+  const rows = await db.task.findMany({ where: { id: { in: ids } }, orderBy: { number: "asc" }, include });
+  return rows.map((row) => ({
+    id: row.id,
+    repositoryId: row.repositoryId,
+    json: JSON.stringify(toTask(row, briefProof)),
+  }));
+}
+
 export async function listTasks(db: Database, { cursor, limit }: PageQuery): Promise<Page<Task>> {
   const where = cursor ? { number: { lte: Number(cursor) } } : {};
   const rows = await db.task.findMany({ where, orderBy: { number: "desc" }, take: limit + 1, include });
@@ -45,13 +61,14 @@ export async function listTasks(db: Database, { cursor, limit }: PageQuery): Pro
   };
 }
 
-function toTask({ result, ...task }: TaskRow, fit: (proof: Proof) => Proof): Task {
+function toTask({ result, ...task }: TaskRow, fit: (proof: Proof) => Proof): Task & Pick<TaskRow, "group"> {
   return {
     id: task.id,
     repo: task.repository.name,
     base: task.base,
     title: task.title,
     status: task.status,
+    group: task.group,
     step: task.step,
     model: task.model,
     agent: AgentName.parse(task.agent),
