@@ -12,7 +12,9 @@ import { createTask } from "./submit.ts";
 export async function leaveOutFiles(change: TaskChange, paths: string[]): Promise<void> {
   const { tx, task } = change;
   requireRest(task);
-  const files = await tx.changedFile.findMany({ where: { resultId: task.resultId ?? "", path: { in: paths } } });
+  const files = await tx.changedFile.findMany({
+    where: { resultId: task.resultId ?? "", sinceRun: false, path: { in: paths } },
+  });
   const unknown = paths.find((path) => !files.some((file) => file.path === path));
   if (unknown !== undefined) throw new Failure("bad_request", `The result does not change ${unknown}.`);
 

@@ -27,7 +27,7 @@ const schema = {
 export function eventStreamRoute(app: FastifyInstance, core: Core): void {
   app
     .withTypeProvider<ZodTypeProvider>()
-    .get("/api/v1/tasks/:id/events", { schema }, async ({ params, headers }, reply) => {
+    .get("/api/v1/tasks/:id/events", { config: { access: "user" }, schema }, async ({ params, headers }, reply) => {
       await resultIdOf(core.db, params.id);
       const closed = once(reply.raw, "close");
       return reply

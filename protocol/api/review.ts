@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { TaskEvent } from "../events.ts";
-import { ChangedFile, TaskWithPrompt } from "../task.ts";
+import { ObjectId, ReviewFile } from "../review.ts";
+import { TaskWithPrompt } from "../task.ts";
 import { AttemptQuery, count, type Operation, page, pageQuery, TaskParams } from "./operation.ts";
 
 export const reviewApi = {
@@ -17,8 +18,12 @@ export const reviewApi = {
     path: "/api/v1/tasks/:id/files",
     summary: "List the files that the result changes.",
     params: TaskParams,
-    query: pageQuery(100, 1000).extend(AttemptQuery.shape),
-    response: page(ChangedFile),
+    query: pageQuery(100, 1000).extend({
+      ...AttemptQuery.shape,
+      commit: ObjectId.optional().describe("Answer 409 if the result is no longer this commit."),
+      since: z.enum(["base", "run"]).optional().describe("With `run`, compare with the result of the run before."),
+    }),
+    response: page(ReviewFile).extend({ filesSinceRun: z.int() }),
   },
   leaveOutFiles: {
     method: "POST",

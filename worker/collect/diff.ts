@@ -1,7 +1,8 @@
+import { hash } from "node:crypto";
 import type { Row } from "../../core/database/client.ts";
 import type { Mirror } from "../git/mirror.ts";
 
-export type FileRow = Omit<Row.ChangedFile, "resultId">;
+export type FileRow = Omit<Row.ChangedFile, "resultId" | "sinceRun">;
 
 export interface Diff {
   patch: Buffer;
@@ -9,6 +10,7 @@ export interface Diff {
 }
 
 const CHANGES: Record<string, Row.Change> = { A: "added", D: "deleted", R: "renamed" };
+const PATCH_ID_LENGTH = 32;
 const SECTION = "\ndiff --git ";
 
 /** Computes a result's patch once, and notes where each file's part of it lies. */
@@ -24,22 +26,30 @@ export async function diffCommits(mirror: Mirror, base: string, commit: string, 
 
   const listed = [];
   while (fields.at(-1)?.startsWith(":")) {
-    const status = next().split(" ")[4]?.[0] ?? "M";
-    listed.push({ status, oldPath: status === "R" ? next() : null, path: next() });
+    const line = next();
+    const [, mode = "", oldId, newId, [status = "M"] = ""] = line.split(" ");
+    const names = { oldPath: status === "R" ? next() : null, path: next() };
+    listed.push({
+      status,
+      ...names,
+      mode,
+      oldBlob: status === "A" ? null : (oldId ?? null),
+      newBlob: status === "D" ? null : (newId ?? null),
+      patchId: hash("sha256", JSON.stringify([line, names])).slice(0, PATCH_ID_LENGTH),
+    });
   }
 
   let end = 0;
-  const files = listed.map(({ status, oldPath, path }, index): FileRow => {
+  const files = listed.map(({ status, ...file }, index): FileRow => {
     const [additions = "-", deletions = "-"] = next().split("\t");
-    if (oldPath !== null) fields.length -= 2;
+    if (file.oldPath !== null) fields.length -= 2;
     const patchOffset = end;
     // A file that became a link, or the reverse, has two sections.
     for (let sections = status === "T" ? 2 : 1; sections > 0; sections--)
       end = patch.indexOf(SECTION, end) + 1 || patch.length;
     return {
+      ...file,
       index,
-      path,
-      oldPath,
       change: CHANGES[status] ?? "modified",
       binary: additions === "-",
       additions: Number(additions) || 0,

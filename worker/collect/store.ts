@@ -6,6 +6,7 @@ import type { Remarks } from "../../protocol/remarks.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import type { Conversation } from "../run/conversation.ts";
 import type { Changes, Leftovers } from "./collect.ts";
+import { gatherForReview, storeForReview } from "./for-review.ts";
 
 const MAX_SUMMARY_LENGTH = 100_000;
 
@@ -23,7 +24,7 @@ export interface Checkpoint {
 
 /** Stores an attempt's work in place of what it stored before. From here on it outlives the sandbox and the mirror. */
 export async function storeResult(
-  { worker, job, commits, packages }: Prepared,
+  { worker, job, repository, commits, packages }: Prepared,
   work: Work,
   { conversation, repairRounds, previous }: Checkpoint,
 ): Promise<Row.Result> {
@@ -33,6 +34,7 @@ export async function storeResult(
   const tested = [previous, parent].find((result) => commit && result?.commit === commit && result.proofJson);
   const isUnchanged = commit === commits.startCommit || commit === parent?.commit;
   const startIsPushed = mode === "restate" ? commit === commits.startCommit : !parent?.commit || parent.pushed;
+  const forReview = await gatherForReview(repository.mirror, work, parent);
 
   const stored = await job.change(async (change) => {
     const { tx } = change;
@@ -63,11 +65,10 @@ export async function storeResult(
       },
     });
     const resultId = result.id;
-    if (diff.files.length) await tx.changedFile.createMany({ data: diff.files.map((file) => ({ ...file, resultId })) });
+    await storeForReview(tx, resultId, forReview);
     if (testLog.length) await tx.chunk.createMany({ data: testLog.map((chunk) => ({ ...chunk, resultId })) });
     await writeArtifact(tx, resultId, "bundle", work.bundle);
     await writeArtifact(tx, resultId, "lfs", Buffer.concat(work.lfs.map(({ content }) => content)));
-    await writeArtifact(tx, resultId, "patch", diff.patch);
     await writeArtifact(tx, resultId, "leftOut", work.leftOutPatch);
 
     // With one attempt there is nothing to choose, so its diff can be read while the tests run.
