@@ -7,8 +7,12 @@ import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from "fast
 import type { Core } from "../core/core.ts";
 import { version } from "../core/package.ts";
 import type { Stoppable } from "../core/periodic.ts";
+import { auditTrail, sweepExpired } from "./access/audit-trail.ts";
 import { guard } from "./access/guard.ts";
 import { Identity } from "./access/identity.ts";
+import { withAccessRule } from "./access/rules.ts";
+import { registerSessions } from "./access/sessions.ts";
+import { isBehindTls, trustedProxies } from "./access/site.ts";
 import { sendError } from "./errors.ts";
 import { startGitHubWork } from "./github/start.ts";
 import { connectionRoutes } from "./routes/connections.ts";
@@ -22,6 +26,7 @@ import { listingRoutes } from "./routes/listing.ts";
 import { liveRoute } from "./routes/live.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
 import { monitoringRoutes, type Probes } from "./routes/monitoring.ts";
+import { peopleRoutes } from "./routes/people.ts";
 import { reviewRoutes } from "./routes/review.ts";
 import { sessionRoutes } from "./routes/session.ts";
 import { taskRoutes } from "./routes/tasks.ts";
@@ -39,7 +44,11 @@ const CONTENT_SECURITY_POLICY = {
 };
 
 export async function createApp(core: Core, adminToken: string, probes: Probes): Promise<FastifyInstance> {
-  const app = fastify({ loggerInstance: core.log as FastifyBaseLogger, forceCloseConnections: true });
+  const app = fastify({
+    loggerInstance: core.log as FastifyBaseLogger,
+    forceCloseConnections: true,
+    trustProxy: trustedProxies(core.config),
+  });
   app.setValidatorCompiler(validatorCompiler).setSerializerCompiler(serializerCompiler).setErrorHandler(sendError);
   // Many clients send a JSON content type with every call, also with those that have no body.
   const parseJson = app.getDefaultJsonParser("error", "error");
@@ -49,13 +58,14 @@ export async function createApp(core: Core, adminToken: string, probes: Probes):
 
   await app.register(helmet, {
     contentSecurityPolicy: CONTENT_SECURITY_POLICY,
-    hsts: false,
+    hsts: isBehindTls(core.config) && { includeSubDomains: false },
     referrerPolicy: { policy: "same-origin" },
   });
   await app.register(cookie);
+  await registerSessions(app, core.db, adminToken);
   await app.register(websocket, { options: { maxPayload: 1024 } });
   await app.register(swagger, {
-    transform: jsonSchemaTransform,
+    transform: (route) => withAccessRule(jsonSchemaTransform(route), route.route.config?.access),
     openapi: {
       openapi: "3.1.0",
       info: { title: "Drydock", version },
@@ -64,9 +74,10 @@ export async function createApp(core: Core, adminToken: string, probes: Probes):
     },
   });
 
-  const identity = await Identity.open(core.db, adminToken);
-  guard(app, core, identity);
-  sessionRoutes(app, identity);
+  guard(app, core, await Identity.open(core.db, adminToken));
+  auditTrail(app, core);
+  sessionRoutes(app, core);
+  peopleRoutes(app, core);
   taskRoutes(app, core);
   listingRoutes(app, core);
   reviewRoutes(app, core);
@@ -85,10 +96,10 @@ export async function createApp(core: Core, adminToken: string, probes: Probes):
   );
   await dashboardRoutes(app);
 
-  let work: Stoppable | undefined;
+  const chores: Stoppable[] = [];
   app.addHook("onListen", async () => {
-    work = startGitHubWork(core);
+    chores.push(startGitHubWork(core), sweepExpired(core));
   });
-  app.addHook("onClose", async () => work?.stop());
+  app.addHook("onClose", () => Promise.all(chores.map((chore) => chore.stop())));
   return app;
 }

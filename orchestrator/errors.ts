@@ -1,6 +1,7 @@
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { Failure } from "../core/failure.ts";
 import type { ApiError } from "../protocol/api.ts";
+import { TooManyRequests } from "./access/limits.ts";
 
 /** Any other failure is 422: the request was understood, but what it names does not work. */
 const STATUSES: Record<string, number> = {
@@ -11,6 +12,7 @@ const STATUSES: Record<string, number> = {
   forbidden: 403,
   not_found: 404,
   conflict: 409,
+  too_many_requests: 429,
   github_unreachable: 502,
   not_ready: 503,
 };
@@ -19,6 +21,7 @@ export function sendError(error: FastifyError, request: FastifyRequest, reply: F
   const send = (status: number, body: ApiError): FastifyReply =>
     reply.status(status).type("application/json").send(body);
   if (error.code === "unauthorized") reply.header("www-authenticate", "Bearer");
+  if (error instanceof TooManyRequests) reply.header("retry-after", error.seconds);
   if (error instanceof Failure) return send(STATUSES[error.code] ?? 422, { code: error.code, message: error.message });
   if (error.validation) {
     // Drydock's own messages are sentences that name their field. The others need the field in front.

@@ -5,6 +5,7 @@ import { Failure } from "../failure.ts";
 import { clientWith, createClient, type GitHubClient, splitName } from "./client.ts";
 import { explainGitHubError, isRefusal, statusOf } from "./errors.ts";
 import { Pacer } from "./pacer.ts";
+import { Permissions } from "./permissions.ts";
 
 /** What a token may do, by what it is for. The App asks for these and no more. */
 export const PERMISSIONS = {
@@ -36,6 +37,7 @@ interface App {
 
 /** Hands out GitHub credentials: the App's, narrowed to one repository and purpose, or else the personal token. */
 export class GitHubAccess {
+  readonly permissions = new Permissions((repository) => this.client(repository, "fetch"));
   private app: App | undefined;
   private readonly pacers = new Map<number | undefined, Pacer>();
   private readonly installations = new LRUCache<string, Installation>({ max: 10_000, ttl: INSTALLATION_TTL_MS });
@@ -87,19 +89,29 @@ export class GitHubAccess {
     return headers["x-oauth-scopes"]?.includes("workflow") ?? true;
   }
 
+  /** For what is public, such as accounts. Enterprise Server may show even that only to those who are signed in. */
+  async anyClient(): Promise<GitHubClient> {
+    const [token, app] = await Promise.all([this.connections.githubToken(), this.currentApp()]);
+    const [installationId] = token || !app ? [] : await installationsOf(app);
+    return app && installationId ? this.installationClient(app, installationId) : clientWith(this.apiUrl, token);
+  }
+
   /** The repositories that the App is installed on. */
   async appRepositories(): Promise<GitHubRepository[]> {
     const app = await this.currentApp();
     if (!app) return [];
-    const installations = await app.client.paginate(app.client.apps.listInstallations, { per_page: 100 });
     const repositories = [];
-    for (const { id: installationId } of installations.filter(({ suspended_at }) => !suspended_at)) {
-      const token = async (refresh: boolean): Promise<string> =>
-        (await app.auth({ type: "installation", installationId, permissions: { metadata: "read" }, refresh })).token;
-      const client = createClient(this.apiUrl, { token, pacer: new Pacer() });
+    for (const installationId of await installationsOf(app)) {
+      const client = this.installationClient(app, installationId);
       repositories.push(...(await client.paginate(client.apps.listReposAccessibleToInstallation, { per_page: 100 })));
     }
     return repositories;
+  }
+
+  private installationClient(app: App, installationId: number): GitHubClient {
+    const token = async (refresh: boolean): Promise<string> =>
+      (await app.auth({ type: "installation", installationId, permissions: { metadata: "read" }, refresh })).token;
+    return createClient(this.apiUrl, { token, pacer: new Pacer() });
   }
 
   private async tokenFor(
@@ -143,6 +155,11 @@ export class GitHubAccess {
     }
     return this.app;
   }
+}
+
+async function installationsOf({ client }: App): Promise<number[]> {
+  const installations = await client.paginate(client.apps.listInstallations, { per_page: 100 });
+  return installations.filter(({ suspended_at }) => !suspended_at).map(({ id }) => id);
 }
 
 function openApp(apiUrl: string, { id, pem }: GitHubApp): App {

@@ -2,10 +2,10 @@ import { text } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
 import type { NewTask } from "../../protocol/task.ts";
 import type { Core } from "../core.ts";
+import type { Actor } from "../people/actor.ts";
 import { readArtifact } from "./artifacts.ts";
 import { noSuchTask } from "./change.ts";
 import { proofOf } from "./proof.ts";
-import type { Actor } from "./repositories.ts";
 import { submitTask } from "./submit.ts";
 
 const QUOTED_LOG_LENGTH = 8000;

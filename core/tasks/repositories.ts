@@ -75,8 +75,12 @@ export async function adoptRepository(
 ): Promise<Row.Repository> {
   const [githubId, address] = [String(id), { name: full_name, cloneUrl: clone_url }];
   const named = await db.repository.findUnique({ where: { name: full_name } });
-  const [renamed] = named ? [] : await db.repository.updateManyAndReturn({ where: { githubId }, data: address });
-  return named ?? renamed ?? rowFor(db, { ...address, githubId, kind: "github", watchedSince: new Date() });
+  if (named && (named.githubId ?? githubId) === githubId) return named;
+  // The name has passed to another repository, whose people must not inherit the old one's tasks and secrets.
+  const retired = { name: `${full_name} (was ${named?.githubId})`, watchedSince: null };
+  if (named) await db.repository.update({ where: { id: named.id }, data: retired });
+  const [renamed] = await db.repository.updateManyAndReturn({ where: { githubId }, data: address });
+  return renamed ?? rowFor(db, { ...address, githubId, kind: "github", watchedSince: new Date() });
 }
 
 async function rowFor(db: Database, data: Row.Prisma.RepositoryCreateManyInput): Promise<Row.Repository> {
@@ -84,7 +88,7 @@ async function rowFor(db: Database, data: Row.Prisma.RepositoryCreateManyInput):
   return db.repository.findUniqueOrThrow({ where: { name: data.name } });
 }
 
-async function lookUpOnGitHub({ github }: Core, name: string): Promise<GitHubRepository> {
+export async function lookUpOnGitHub({ github }: Core, name: string): Promise<GitHubRepository> {
   try {
     return (await (await github.client(name, "fetch")).repos.get({ ...splitName(name) })).data;
   } catch (error) {

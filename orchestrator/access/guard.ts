@@ -1,10 +1,13 @@
-import { isIP } from "node:net";
-import type { FastifyInstance, FastifyRequest } from "fastify";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Core } from "../../core/core.ts";
 import { Failure } from "../../core/failure.ts";
 import type { Actor } from "../../core/people/actor.ts";
-import type { Identity } from "./identity.ts";
-import { checkFields, checkPath, ruleOf } from "./rules.ts";
+import { bearerOf, hasAdminToken, type Identity } from "./identity.ts";
+import { Limits } from "./limits.ts";
+import { checkFields, checkPath, isReading, ruleOf } from "./rules.ts";
+import { noteTls, requireOwnName, requireSameSite } from "./site.ts";
+
+const RECHECK_MS = 5000;
 
 declare module "fastify" {
   interface FastifyRequest {
@@ -12,51 +15,56 @@ declare module "fastify" {
   }
 }
 
-/** Cookies are shared by all ports of a host, so the name keeps installs apart. */
-export function sessionCookie(request: FastifyRequest): string {
-  return `drydock_session_${request.port ?? ""}`;
-}
-
+/** Holds every request to its route's rule, before the route sees it. */
 export function guard(app: FastifyInstance, core: Core, identity: Identity): void {
   const { config } = core;
-  const publicUrl = config.publicUrl ? new URL(config.publicUrl) : undefined;
+  const limits = new Limits(core);
   app.decorateRequest("actor");
 
-  app.addHook("onRequest", async (request) => {
-    const access = ruleOf(request);
-    if (access === "open") return;
+  app.addHook("onRequest", async (request, reply) => {
+    const rule = ruleOf(request);
+    if (rule === "open") return;
+    requireOwnName(config, request);
+    if (rule === "page") return;
+    requireSameSite(config, request);
+    noteTls(request);
+    reply.header("cache-control", "no-store");
+    if (rule === "visitor") return isReading(request) ? undefined : limits.noteSignIn(request);
 
-    // A page that rebinds its own name to this address still sends that name.
-    const name = request.hostname.toLowerCase().replace(/^\[|\]$/g, "");
-    if (!isIP(name) && ![config.host, "localhost", publicUrl?.hostname].includes(name)) {
-      throw new Failure(
-        "forbidden",
-        `Drydock does not answer to the name ${name}. Put its address in DRYDOCK_PUBLIC_URL.`,
-      );
+    const token = bearerOf(request);
+    if (token !== undefined) limits.requireNoGuesser(request);
+    const actor = await identity.of(request);
+    if (!actor) {
+      if (token !== undefined) await limits.noteWrongToken(request, token);
+      throw new Failure("unauthorized", "Sign in, or send a valid token as Authorization: Bearer <token>.");
     }
-    if (access === "page") return;
-    if (comesFromAnotherSite(request, publicUrl))
-      throw new Failure("forbidden", "Pages of other sites cannot call Drydock.");
-
-    const actor = await identify(request, identity);
-    if (!actor) throw new Failure("unauthorized", "Sign in, or send a valid token as Authorization: Bearer <token>.");
     request.actor = actor;
+    if (!isReading(request) || rule === "writer") await limits.noteWrite(actor);
     await checkPath(core, actor, request);
   });
-  app.addHook("preHandler", async (request) => {
-    if (request.actor) await checkFields(core, request.actor, request);
+
+  app.addHook("preHandler", async (request, reply) => {
+    if (!request.actor) return;
+    await checkFields(core, request.actor, request);
+    if (isReading(request) && !hasAdminToken(request.actor)) keepChecking(request, reply);
   });
-}
 
-/** Another port of the same host counts too, although a SameSite cookie is sent from there. */
-function comesFromAnotherSite({ headers, host }: FastifyRequest, publicUrl: URL | undefined): boolean {
-  if (headers.origin) return headers.origin !== publicUrl?.origin && URL.parse(headers.origin)?.host !== host;
-  return headers["sec-fetch-site"] === "cross-site" || headers["sec-fetch-site"] === "same-site";
-}
-
-async function identify(request: FastifyRequest, identity: Identity): Promise<Actor | undefined> {
-  const { authorization } = request.headers;
-  if (authorization) return identity.ofToken(/^bearer +(\S+)$/i.exec(authorization)?.[1] ?? "");
-  const secret = request.cookies[sessionCookie(request)];
-  return secret ? identity.ofSession(secret) : undefined;
+  /** A stream or a socket can stay open for days. It is cut off once its request would be refused. */
+  function keepChecking(request: FastifyRequest, reply: FastifyReply): void {
+    const { socket } = request.raw;
+    const check = async (): Promise<void> => {
+      const actor = await identity.of(request);
+      if (actor?.role !== request.actor.role)
+        throw new Failure("unauthorized", "The caller is no longer who they were.");
+      await checkPath(core, actor, request);
+      await checkFields(core, actor, request);
+    };
+    const pauseMs = Math.min(RECHECK_MS, config.accessSeconds * 1000);
+    const isOpen = (): boolean => !socket.destroyed && !reply.raw.writableEnded;
+    const timer = setTimeout(async () => {
+      if (isOpen()) await check().catch(() => isOpen() && socket.destroy());
+      if (isOpen()) timer.refresh();
+    }, pauseMs).unref();
+    reply.raw.once("finish", () => clearTimeout(timer));
+  }
 }

@@ -1,49 +1,42 @@
-import { randomBytes, timingSafeEqual } from "node:crypto";
+import { timingSafeEqual } from "node:crypto";
+import type { FastifyRequest } from "fastify";
 import type { Database } from "../../core/database/client.ts";
-import { type Actor, asActor, BUILT_IN_ADMIN } from "../../core/people/actor.ts";
+import { type Actor, BUILT_IN_ADMIN } from "../../core/people/actor.ts";
+import { ownerOfToken } from "../../core/people/tokens.ts";
 import { sha256 } from "../../core/secrets.ts";
+import { ownerOfSession } from "./sessions.ts";
 
-export const SESSION_SECONDS = 30 * 24 * 3600;
+const ADMIN_TOKEN = "admin token";
 
-/** Tells who a token or a browser's session belongs to. */
+export function bearerOf({ headers: { authorization } }: FastifyRequest): string | undefined {
+  return authorization ? (/^bearer +(\S+)$/i.exec(authorization)?.[1] ?? "") : undefined;
+}
+
+export function hasAdminToken({ via }: Actor): boolean {
+  return via === ADMIN_TOKEN;
+}
+
+/** Tells who a request's token or session belongs to. The admin token costs no query. */
 export class Identity {
   private constructor(
     private readonly db: Database,
-    private readonly admin: Actor,
-    private readonly adminTokenHash: string,
+    private readonly adminTokenHash: Buffer,
   ) {}
 
   static async open(db: Database, adminToken: string): Promise<Identity> {
-    const admin: Actor = { id: BUILT_IN_ADMIN, login: "admin", githubId: null, role: "admin" };
-    await db.user.createMany({ data: admin, skipDuplicates: true });
-    return new Identity(db, admin, sha256(adminToken));
+    await db.user.createMany({ data: BUILT_IN_ADMIN, skipDuplicates: true });
+    return new Identity(db, Buffer.from(sha256(adminToken)));
   }
 
-  ofToken(token: string): Actor | undefined {
-    return timingSafeEqual(Buffer.from(sha256(token)), Buffer.from(this.adminTokenHash)) ? this.admin : undefined;
+  async of(request: FastifyRequest): Promise<Actor | undefined> {
+    const token = bearerOf(request);
+    const actor = await (token === undefined ? ownerOfSession(this.db, request) : this.ofToken(token));
+    return actor && { ...actor, address: request.ip };
   }
 
-  async ofSession(secret: string): Promise<Actor | undefined> {
-    const where = { tokenHash: this.hash(secret), expiresAt: { gt: new Date() } };
-    const session = await this.db.session.findUnique({ where, include: { user: true } });
-    return session ? asActor(session.user) : undefined;
-  }
-
-  /** Returns the secret for the cookie. */
-  async startSession(actor: Actor): Promise<string> {
-    const secret = randomBytes(32).toString("base64url");
-    const expiresAt = new Date(Date.now() + SESSION_SECONDS * 1000);
-    await this.db.session.deleteMany({ where: { expiresAt: { lt: new Date() } } });
-    await this.db.session.create({ data: { tokenHash: this.hash(secret), userId: actor.id, expiresAt } });
-    return secret;
-  }
-
-  async endSession(secret: string): Promise<void> {
-    await this.db.session.deleteMany({ where: { tokenHash: this.hash(secret) } });
-  }
-
-  /** The admin token is part of it, so that changing the token signs every browser out. */
-  private hash(secret: string): string {
-    return sha256(this.adminTokenHash + secret);
+  private async ofToken(token: string): Promise<Actor | undefined> {
+    if (timingSafeEqual(Buffer.from(sha256(token)), this.adminTokenHash))
+      return { ...BUILT_IN_ADMIN, via: ADMIN_TOKEN };
+    return ownerOfToken(this.db, token);
   }
 }

@@ -7,12 +7,13 @@ import { findRepository } from "../../core/tasks/repositories.ts";
 
 /**
  * - `open`: anyone, under any host name.
- * - `page`: anyone. The dashboard's files and the way in, which hold no data.
+ * - `page`: anyone. The dashboard's files, which hold no data.
+ * - `visitor`: anyone, from Drydock's own pages. The way in.
  * - `user`: anyone who is signed in. GET reads, and every other method writes.
  * - `reader` and `writer`: as `user`, for a route whose method does not say which it does.
  * - `admin`: admins alone. A route that names no rule gets this one.
  */
-export type Access = "open" | "page" | "user" | "reader" | "writer" | "admin";
+export type Access = "open" | "page" | "visitor" | "user" | "reader" | "writer" | "admin";
 
 declare module "fastify" {
   interface FastifyContextConfig {
@@ -26,9 +27,19 @@ export function ruleOf(request: FastifyRequest): Access {
   return request.is404 ? "page" : (request.routeOptions.config.access ?? "admin");
 }
 
-export function needOf(request: FastifyRequest): Need {
+/** Puts a route's rule into the OpenAPI document. */
+export function withAccessRule<Entry extends { schema: object }>(entry: Entry, rule: Access | undefined): Entry {
+  const needsNoToken = rule === "open" || rule === "page" || rule === "visitor";
+  return { ...entry, schema: { ...entry.schema, "x-access": rule, ...(needsNoToken && { security: [] }) } };
+}
+
+export function isReading({ method }: FastifyRequest): boolean {
+  return method === "GET" || method === "HEAD";
+}
+
+function needOf(request: FastifyRequest): Need {
   const rule = ruleOf(request);
-  return rule === "writer" || (rule !== "reader" && !["GET", "HEAD"].includes(request.method)) ? "write" : "read";
+  return rule === "writer" || (rule !== "reader" && !isReading(request)) ? "write" : "read";
 }
 
 /** Checks the role, and the task or repository that the path names. */

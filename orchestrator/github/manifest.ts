@@ -7,6 +7,7 @@ import { PERMISSIONS } from "../../core/github/access.ts";
 import { clientWith } from "../../core/github/client.ts";
 import { explainGitHubError, statusOf } from "../../core/github/errors.ts";
 import { APP_RETURN_PATH } from "../../protocol/github.ts";
+import { SIGN_IN_RETURN_PATH } from "../../protocol/sign-in.ts";
 import { WEBHOOK_EVENTS } from "./hear/webhook.ts";
 
 const STATE_MS = 3_600_000;
@@ -31,6 +32,9 @@ export function startManifestFlow(
     url: sharedUrl(config, "/") ?? github.webUrl.href,
     public: false,
     redirect_url: new URL(APP_RETURN_PATH, origin).href,
+    callback_urls: [
+      ...new Set([origin, config.publicUrl ?? origin].map((base) => new URL(SIGN_IN_RETURN_PATH, base).href)),
+    ],
     setup_url: new URL("/settings", origin).href,
     default_permissions: { metadata: "read", ...PERMISSIONS.converse, ...PERMISSIONS.publish },
     ...(hook && { hook_attributes: { url: hook }, default_events: WEBHOOK_EVENTS }),

@@ -4,7 +4,9 @@ import { z } from "zod";
 import type { Core } from "../../core/core.ts";
 import { Failure } from "../../core/failure.ts";
 import { explainGitHubError } from "../../core/github/errors.ts";
-import { useRepository } from "../../core/tasks/repositories.ts";
+import { visibleRepositories } from "../../core/people/access.ts";
+import { adoptRepository, lookUpOnGitHub, useRepository } from "../../core/tasks/repositories.ts";
+import { originOf } from "../access/site.ts";
 import { adoptAppRepositories, webhookSecrets } from "../github/hear/repositories.ts";
 import { hearWebhook } from "../github/hear/webhook.ts";
 import { finishManifestFlow, startManifestFlow } from "../github/manifest.ts";
@@ -17,15 +19,15 @@ const LISTED_REQUESTS = 50;
 export async function githubRoutes(app: FastifyInstance, core: Core): Promise<void> {
   const { db, connections } = core;
 
-  route(app, "startGitHubApp", "admin", async ({ headers, protocol, host, body }) =>
-    startManifestFlow(core, headers.origin ?? core.config.publicUrl ?? `${protocol}://${host}`, body.organization),
+  route(app, "startGitHubApp", "admin", async (request) =>
+    startManifestFlow(core, originOf(core.config, request), request.body.organization),
   );
   route(app, "finishGitHubApp", "admin", async ({ body }) => {
     await finishManifestFlow(core, body.code, body.state);
     return connections.describe();
   });
 
-  route(app, "listGitHubRepositories", "user", async () => {
+  route(app, "listGitHubRepositories", "admin", async () => {
     await adoptAppRepositories(core).catch((error: unknown) =>
       Promise.reject(explainGitHubError(error, "list the App's repositories")),
     );
@@ -40,18 +42,20 @@ export async function githubRoutes(app: FastifyInstance, core: Core): Promise<vo
     };
   });
   route(app, "watchRepository", "admin", async ({ actor, body: { name, mentions, reviewPulls } }) => {
-    const repository = await useRepository(core, actor, name);
-    if (repository.kind !== "github")
+    const known = await useRepository(core, actor, name);
+    if (known.kind !== "github")
       throw new Failure("bad_repository", `${name} is not on GitHub. Write it as owner/name.`);
     if (reviewPulls && !mentions)
       throw new Failure("bad_request", "Reviews of new pull requests need mentions to be on.");
+    // The name may have passed to another repository. One that is gone can still be switched off.
+    const repository = mentions ? await adoptRepository(db, await lookUpOnGitHub(core, known.name)) : known;
     const watchedSince = mentions ? (repository.watchedSince ?? new Date()) : null;
     await db.repository.update({ where: { id: repository.id }, data: { watchedSince, reviewPulls } });
     return { name: repository.name, mentions, reviewPulls };
   });
 
-  route(app, "listGitHubRequests", "user", async () => {
-    const where = { login: { not: "" } };
+  route(app, "listGitHubRequests", "user", async ({ actor }) => {
+    const where = { login: { not: "" }, repositoryId: { in: await visibleRepositories(core, actor) } };
     const rows = await db.gitHubRequest.findMany({
       where,
       include: { repository: true },
@@ -77,7 +81,7 @@ function webhookRoute(app: FastifyInstance, core: Core): void {
     done(null, body),
   );
 
-  const schema = { summary: "Signed deliveries from GitHub.", security: [] };
+  const schema = { summary: "Signed deliveries from GitHub." };
   app.post<{ Body?: string }>(
     "/webhooks/github",
     { config: { access: "open" }, schema },

@@ -1,25 +1,55 @@
 import type { FastifyInstance } from "fastify";
-import { sessionCookie } from "../access/guard.ts";
-import { type Identity, SESSION_SECONDS } from "../access/identity.ts";
+import type { Core } from "../../core/core.ts";
+import { Failure } from "../../core/failure.ts";
+import { audit } from "../../core/people/audit.ts";
+import { admit } from "../../core/people/roster.ts";
+import { createToken, listTokens, revokeToken } from "../../core/people/tokens.ts";
+import { finishFlow, oauthClient, startFlow } from "../access/github-sign-in.ts";
+import { bearerOf, hasAdminToken } from "../access/identity.ts";
+import { startSession } from "../access/sessions.ts";
 import { route } from "./route.ts";
 
-export function sessionRoutes(app: FastifyInstance, identity: Identity): void {
-  route(app, "signIn", "reader", async (request, reply) => {
-    reply.setCookie(sessionCookie(request), await identity.startSession(request.actor), {
-      path: "/",
-      httpOnly: true,
-      sameSite: "strict",
-      secure: request.headers.origin?.startsWith("https:"),
-      maxAge: SESSION_SECONDS,
-    });
+/** Each person's own way in. A personal token makes neither sessions nor tokens, which would outlive its revoking. */
+export function sessionRoutes(app: FastifyInstance, core: Core): void {
+  const { db } = core;
+
+  route(app, "getMe", "user", async ({ actor }) => actor);
+  route(app, "getSignInOptions", "visitor", async () => ({ github: Boolean(await oauthClient(core)) }));
+
+  route(app, "signIn", "reader", async (request) => {
+    if (!hasAdminToken(request.actor))
+      throw new Failure("forbidden", "A personal token is for the API. Sign in with GitHub, or with the admin token.");
+    await startSession(request, request.actor.id);
     return {};
   });
 
-  route(app, "getMe", "user", async ({ actor }) => actor);
-
-  route(app, "signOut", "reader", async (request, reply) => {
-    await identity.endSession(request.cookies[sessionCookie(request)] ?? "");
-    reply.clearCookie(sessionCookie(request), { path: "/" });
+  route(app, "startGitHubSignIn", "visitor", async (request, reply) => ({
+    url: await startFlow(core, request, reply),
+  }));
+  route(app, "signInWithGitHub", "visitor", async (request, reply) => {
+    const { githubId, login } = await finishFlow(core, request, reply, request.body);
+    const user = await admit(db, githubId, login);
+    const deed = { action: "signInWithGitHub", target: `account ${githubId}`, refused: !user };
+    await audit(core, { id: user?.id, login, via: "dashboard", address: request.ip }, deed);
+    if (!user) throw new Failure("forbidden", `${login} may not sign in here. Ask an admin to add you in Settings.`);
+    await startSession(request, user.id);
     return {};
+  });
+
+  route(app, "signOut", "reader", async (request) => {
+    await request.session.destroy();
+    return {};
+  });
+
+  route(app, "listTokens", "user", async ({ actor }) => ({ items: await listTokens(db, actor) }));
+  route(app, "createToken", "reader", (request) => {
+    if (bearerOf(request) !== undefined && !hasAdminToken(request.actor))
+      throw new Failure("forbidden", "A personal token cannot make another. Use the dashboard's Settings.");
+    return createToken(db, request.actor, request.body);
+  });
+  route(app, "revokeToken", "reader", async (request) => {
+    const token = await revokeToken(db, request.actor, request.params.id);
+    request.subject = `${token.owner}'s ${token.name}`;
+    return token;
   });
 }

@@ -37,9 +37,11 @@ describe("access", () => {
 
   test("every documented call refuses strangers, other sites and other host names", async () => {
     const { paths } = (await (await drydock.fetch("/api/v1/openapi.json")).json()) as { paths: object };
-    const calls = Object.entries(paths)
-      .filter(([path]) => !["/healthz", "/webhooks/github"].includes(path))
-      .flatMap(([path, item]) => Object.keys(item).map((method) => [method, path.replace(/{\w+}/g, "1")]));
+    const calls = Object.entries(paths).flatMap(([path, item]) =>
+      Object.keys(item)
+        .filter((method) => !["open", "visitor"].includes(item[method]["x-access"]))
+        .map((method) => [method, path.replace(/{\w+}/g, "1")]),
+    );
     expect(calls.map(String)).toEqual(
       expect.arrayContaining(["post,/mcp", "get,/metrics", "get,/api/v1/tasks/1/diff"]),
     );

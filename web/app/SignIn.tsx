@@ -1,25 +1,39 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { isSignedOut } from "../api/client.ts";
 import { Callout, Problem } from "../ui/Callout.tsx";
 import { Field } from "../ui/Field.tsx";
+import { Form } from "../ui/Form.tsx";
 import { useTitle } from "../ui/title.ts";
-import type { useSignIn } from "./session.ts";
+import { leaveForGitHub, signInOptionsQuery, type useSignIn } from "./session.ts";
 
 export function SignIn({ signIn }: { signIn: ReturnType<typeof useSignIn> }) {
   const [token, setToken] = useState("");
+  const { data: options, isPending } = useQuery(signInOptionsQuery);
+  const github = useMutation({ mutationFn: leaveForGitHub });
   useTitle("Sign in");
+  if (isPending) return null;
+
   return (
     <main className="centered">
       <img src="/icon.svg" alt="" width={40} height={40} />
       <h1>Sign in to Drydock</h1>
-      <p className="muted">Open the link that Drydock printed when it started, or paste that link or its token here.</p>
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          signIn.submit(token);
-        }}
-      >
+      {isSignedOut(signIn.error) ? (
+        <Callout tone="danger">That token was refused. Use the one that this Drydock printed.</Callout>
+      ) : (
+        <Problem error={github.error ?? signIn.error} />
+      )}
+      {options?.github && (
+        <button type="button" className="button primary" disabled={github.isPending} onClick={() => github.mutate()}>
+          Continue with GitHub
+        </button>
+      )}
+      <p className="muted">
+        {options?.github
+          ? "Or use the admin token."
+          : "Open the link that Drydock printed when it started, or paste that link or its token here."}
+      </p>
+      <Form label="Admin token" onSubmit={() => signIn.submit(token)}>
         <Field
           label="Token"
           type="password"
@@ -28,15 +42,10 @@ export function SignIn({ signIn }: { signIn: ReturnType<typeof useSignIn> }) {
           value={token}
           onChange={setToken}
         />
-        {isSignedOut(signIn.error) ? (
-          <Callout tone="danger">That token was refused. Use the one that this Drydock printed.</Callout>
-        ) : (
-          <Problem error={signIn.error} />
-        )}
-        <button type="submit" className="button primary" disabled={signIn.isPending}>
+        <button type="submit" className={options?.github ? "button" : "button primary"} disabled={signIn.isPending}>
           Sign in
         </button>
-      </form>
+      </Form>
     </main>
   );
 }

@@ -1,14 +1,22 @@
 import { queryOptions, useMutation, useSuspenseQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { Client } from "../../protocol/client.ts";
-import { Credential } from "../../protocol/connections.ts";
+import { SIGN_IN_RETURN_PATH } from "../../protocol/sign-in.ts";
 import type { Task } from "../../protocol/task.ts";
 import { client, connectionsQuery, queries } from "../api/client.ts";
+
+/** Where the browser was when it left for GitHub. */
+const RETURN_TO = "drydock.return-to";
 
 export const meQuery = queryOptions({
   queryKey: ["me"],
   queryFn: ({ signal }) => client.call("getMe", { signal }),
   staleTime: 60_000,
+});
+
+export const signInOptionsQuery = queryOptions({
+  queryKey: ["sign-in options"],
+  queryFn: ({ signal }) => client.call("getSignInOptions", { signal }),
 });
 
 /** Who is signed in. It only decides what is offered: the server checks every call. */
@@ -31,15 +39,33 @@ function tokenIn(link: string): string | undefined {
   }
 }
 
-/** Trades a token, from the address bar or from `submit`, for a session cookie. The token itself is never stored. */
+async function signInWithToken(tokenOrLink: string): Promise<void> {
+  const token = (tokenIn(tokenOrLink) ?? tokenOrLink).trim();
+  if (!/^[!-~]+$/.test(token)) throw new Error("A token has no spaces and only ASCII characters.");
+  await new Client(location.origin, token).call("signIn", {});
+}
+
+async function signInWithGitHub(answer: URLSearchParams): Promise<void> {
+  const [code, state] = [answer.get("code"), answer.get("state")];
+  if (!code || !state) throw new Error(answer.get("error_description") ?? "GitHub did not sign you in.");
+  await client.call("signInWithGitHub", { body: { code, state } });
+}
+
+export async function leaveForGitHub(): Promise<void> {
+  const { url } = await client.call("startGitHubSignIn", {});
+  sessionStorage.setItem(RETURN_TO, location.href);
+  location.assign(url);
+}
+
+/** Trades a token or GitHub's answer, from the address bar or from `submit`, for a session cookie. Neither is stored. */
 export function useSignIn() {
-  const [followingLink, setFollowingLink] = useState(() => tokenIn(location.hash) !== undefined);
+  const [followingLink, setFollowingLink] = useState(
+    () => tokenIn(location.hash) !== undefined || location.pathname === SIGN_IN_RETURN_PATH,
+  );
   const { mutate, error, isPending } = useMutation({
-    mutationFn: async (tokenOrLink: string) => {
-      const token = Credential.parse(tokenIn(tokenOrLink) ?? tokenOrLink);
-      await new Client(location.origin, token).call("signIn", {});
-      queries.removeQueries(meQuery);
-      await queries.invalidateQueries(connectionsQuery);
+    mutationFn: async (proof: string | URLSearchParams) => {
+      await (typeof proof === "string" ? signInWithToken(proof) : signInWithGitHub(proof));
+      await Promise.all([queries.resetQueries(meQuery), queries.invalidateQueries(connectionsQuery)]);
     },
     onSettled: () => setFollowingLink(false),
     gcTime: 0,
@@ -47,10 +73,14 @@ export function useSignIn() {
 
   useEffect(() => {
     function followLink() {
-      const link = location.hash;
-      if (!tokenIn(link)) return;
-      history.replaceState(null, "", location.pathname + location.search);
-      mutate(link);
+      const { pathname, search, hash } = location;
+      if (pathname === SIGN_IN_RETURN_PATH) {
+        history.replaceState(null, "", sessionStorage.getItem(RETURN_TO) ?? "/");
+        mutate(new URLSearchParams(search));
+      } else if (tokenIn(hash)) {
+        history.replaceState(null, "", pathname + search);
+        mutate(hash);
+      }
     }
     followLink();
     // A link pasted into a tab that is already here does not load the page again.

@@ -2,9 +2,10 @@ import type { Core } from "../../../core/core.ts";
 import { adoptRepository } from "../../../core/tasks/repositories.ts";
 
 export async function adoptAppRepositories(core: Core): Promise<void> {
-  const known = new Set((await core.db.repository.findMany({ where: { kind: "github" } })).map(({ name }) => name));
+  const rows = await core.db.repository.findMany({ where: { kind: "github" } });
+  const known = new Map(rows.map(({ name, githubId }) => [name, githubId]));
   for (const repository of await core.github.appRepositories()) {
-    if (!known.has(repository.full_name)) await adoptRepository(core.db, repository);
+    if (known.get(repository.full_name) !== String(repository.id)) await adoptRepository(core.db, repository);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Row } from "../../../core/database/client.ts";
-import type { Actor } from "../../../core/people/actor.ts";
+import { type Actor, BUILT_IN_ADMIN } from "../../../core/people/actor.ts";
+import { requireBudget } from "../../../core/people/budgets.ts";
 import { changeAs, deliver, pullIsClosed } from "../../../core/tasks/operations.ts";
 import { UPDATE_REQUEST } from "../../../core/tasks/reshape.ts";
 import type { NewMessage } from "../../../core/tasks/runs.ts";
@@ -13,6 +14,8 @@ import { type Pull, Refusal, type Scene } from "./scene.ts";
 import { withoutInvisible } from "./visible-text.ts";
 
 const MAX_RUNS_AN_HOUR = 20;
+/** The account that GitHub puts in the place of a deleted one. */
+const GHOST_ID = 10137;
 const HOUR_MS = 3_600_000;
 const SUBJECT_LENGTH = 72;
 /** An issue that is opened with both a mention and the label arrives as two events. */
@@ -42,14 +45,14 @@ function onThread(repository: Row.Repository, thread: number): Row.Prisma.TaskWh
 }
 
 /** Write access on GitHub is enough to ask there, also for someone who may not sign in. */
-export async function actorOf({ core, repository }: Scene, { login, id: number }: Person): Promise<Actor> {
-  const githubId = String(number ?? 0);
+export async function actorOf({ core, repository }: Scene, { login, id: account }: Person): Promise<Actor> {
+  const githubId = String(account ?? GHOST_ID);
   const { id, role } = await core.db.user.upsert({
     where: { githubId },
     create: { githubId, login },
     update: { login },
   });
-  return { id, login, githubId, role: role ?? "member", maintains: repository.id };
+  return { id, login, githubId, role: role ?? "member", maintains: repository.id, via: "GitHub" };
 }
 
 /** The address by which GitHub credits a commit to an account without showing its real one. */
@@ -102,9 +105,12 @@ export async function giveWork(scene: Scene, ask: Ask): Promise<string> {
     coAuthor: coAuthorOf(scene, mention.by),
     lineThreads: [...new Set(ask.lineComments.map(({ id, in_reply_to_id }) => String(in_reply_to_id ?? id)))],
   };
-  const actor = await actorOf(scene, mention.by);
+  // Anyone can open a pull request. It is an admin who asked for each to be reviewed.
+  const actor = trigger.kind === "new_pull" ? BUILT_IN_ADMIN : await actorOf(scene, mention.by);
 
   if (current) {
+    // The task's owner pays for a follow-up, but that is no way round one's own budget.
+    await requireBudget(core.db, { userId: actor.id, repositoryId: repository.id });
     await changeAs(core, actor, current.id, async (change) => {
       if (prompt.hasOutsider) await change.update({ readOutsider: true });
       await deliver(change, message, thread);

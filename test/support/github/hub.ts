@@ -1,4 +1,4 @@
-import type { Actor, App, Authored, Node, Repository, User } from "./records.ts";
+import type { Actor, App, Authored, Node, OAuthGrant, Repository, User } from "./records.ts";
 import { Webhooks } from "./webhooks.ts";
 
 /** Everything that one fake GitHub knows. */
@@ -9,6 +9,11 @@ export class Hub {
   readonly apps: App[] = [];
   /** Apps that a manifest has made, by the code that fetches their keys. */
   readonly manifestCodes = new Map<string, { app: App; expiresAt: number }>();
+  /** GitHub Apps and OAuth apps, by client id. */
+  readonly oauthClients = new Map<string, { secret: string; callbacks: string[] }>();
+  readonly oauthCodes = new Map<string, OAuthGrant>();
+  /** Who is signed in to GitHub in the browser. */
+  visitor: User | undefined;
   readonly webhooks: Webhooks = new Webhooks(this);
   private lastId = 1000;
   private clockOffsetMs = 0;
@@ -48,6 +53,17 @@ export class Hub {
     };
     this.users.set(login.toLowerCase(), user);
     return user;
+  }
+
+  /** The account keeps its id and its roles, and its old login is free for anyone. */
+  rename(from: string, to: string): void {
+    const user = Object.assign(this.user(from), { login: to });
+    this.users.delete(from.toLowerCase());
+    this.users.set(to.toLowerCase(), user);
+    for (const { members } of this.repositories.values()) {
+      const membership = members.get(from);
+      if (membership) members.set(to, membership).delete(from);
+    }
   }
 
   repository(fullName: string): Repository | undefined {

@@ -43,6 +43,17 @@ export async function startGitHub({ enterprise = false, ...tokenOptions }: GitHu
     token: createToken(tokenOptions),
     createToken,
     apps: hub.apps,
+    createOAuthApp(...callbacks: string[]) {
+      const [id, secret] = [`Ov23${randomBytes(8).toString("hex")}`, randomBytes(20).toString("hex")];
+      hub.oauthClients.set(id, { secret, callbacks });
+      return { id, secret };
+    },
+    account: (login: string) => hub.user(login),
+    rename: (from: string, to: string) => hub.rename(from, to),
+    /** Says who is signed in to GitHub in the browser. Nobody declines every authorization. */
+    visitAs(login: string | undefined): void {
+      hub.visitor = login ? hub.user(login) : undefined;
+    },
     advanceClock: (ms: number) => hub.advanceClock(ms),
 
     createRepo(fullName: string, files: Files, options: RepositoryOptions = {}) {

@@ -12,6 +12,7 @@ const Manifest = z.object({
   name: z.string().max(34).default("Unnamed app"),
   url: z.url(),
   redirect_url: z.url(),
+  callback_urls: z.array(z.url()).max(10).default([]),
   hook_attributes: z.object({ url: z.url(), active: z.boolean().default(true) }).optional(),
   default_permissions: z.record(z.string(), z.enum(["read", "write"])).default({}),
   default_events: z.array(z.string()).default([]),
@@ -44,7 +45,8 @@ export const manifestRoutes: Routes = {
     hub.manifestCodes.delete(code);
     if (!entry || entry.expiresAt <= hub.now()) throw notFound();
     const { app } = entry;
-    const secrets = { pem: app.pem, client_secret: secret(), webhook_secret: app.hook?.secret ?? null };
+    const client_secret = hub.oauthClients.get(app.client_id)?.secret;
+    const secrets = { pem: app.pem, client_secret, webhook_secret: app.hook?.secret ?? null };
     return created({ ...appInfo(hub, app), ...secrets });
   },
 };
@@ -76,6 +78,7 @@ function register({ hub, url, params, body }: Call): Reply {
   };
   const code = secret();
   hub.apps.push(app);
+  hub.oauthClients.set(app.client_id, { secret: secret(), callbacks: manifest.callback_urls });
   hub.manifestCodes.set(code, { app, expiresAt: hub.now() + CODE_MS });
 
   const back = new URL(manifest.redirect_url);

@@ -173,6 +173,14 @@ export interface Actor {
   grant?: { repositories: Repository[]; expiresAt: number };
 }
 
+export interface OAuthGrant {
+  client_id: string;
+  redirect_uri: string;
+  code_challenge: string | undefined;
+  user: User;
+  at: number;
+}
+
 export interface Hook {
   url: string;
   secret: string;

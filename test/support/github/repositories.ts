@@ -1,6 +1,6 @@
 import { createRepo, type Files } from "../git.ts";
 import { hasRole, notAccessible, reading, roleOf, signedIn } from "./access.ts";
-import { found, type Routes, refusal } from "./http.ts";
+import { byId, found, type Routes, refusal } from "./http.ts";
 import type { Hub } from "./hub.ts";
 import type { Repository } from "./records.ts";
 
@@ -71,6 +71,8 @@ export const repositoryRoutes: Routes = {
     if (actor.grant) throw notAccessible(actor);
     return { ...actor.user, name: null, email: null };
   },
+
+  "GET /user/{id}": (call) => ({ ...byId(call, [...call.hub.users.values()]), name: null, email: null }),
 
   "GET /users/{login}": ({ hub, params }) => {
     return { ...found(hub.users.get(String(params.login).toLowerCase())), name: null, email: null };

@@ -7,6 +7,7 @@ import { type Call, matchRoute, notFound, type Routes } from "./http.ts";
 import { issueRoutes } from "./issues.ts";
 import { manifestFormRoutes, manifestRoutes } from "./manifests.ts";
 import { mergeRoutes } from "./merging.ts";
+import { oauthRoutes } from "./oauth.ts";
 import { pullRoutes } from "./pulls.ts";
 import { reactionRoutes } from "./reactions.ts";
 import { repositoryRoutes } from "./repositories.ts";
@@ -33,7 +34,7 @@ export const apiRoutes: Routes = {
 };
 
 /** Outside the API: these take no token, and have no prefix on Enterprise Server. */
-export const webRoutes: Routes = { ...manifestFormRoutes, ...logRoutes };
+export const webRoutes: Routes = { ...manifestFormRoutes, ...oauthRoutes, ...logRoutes };
 
 /** Runs the handler for `line`, such as "GET /user". */
 export function dispatch(routes: Routes, line: string, call: Omit<Call, "params">): unknown {

@@ -1,0 +1,103 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { type BudgetScope, EVERY } from "../../../protocol/people.ts";
+import { client } from "../../api/client.ts";
+import { Badge } from "../../ui/Badge.tsx";
+import { Problem } from "../../ui/Callout.tsx";
+import { Field } from "../../ui/Field.tsx";
+import { dollars } from "../../ui/format.ts";
+import { Section } from "../../ui/Section.tsx";
+import { toast } from "../../ui/toast.ts";
+import { PEOPLE, useSave } from "./saved.ts";
+import { Table } from "./Table.tsx";
+
+const SHOWN = 50;
+
+export default function BudgetSettings() {
+  return (
+    <>
+      <Section
+        title="For each person"
+        about="US dollars for a calendar month, in UTC. It also holds for those who only ask on GitHub. Calls to a model with no known price count as nothing."
+      >
+        <Budgets scope="user" noun="person" />
+      </Section>
+      <Section
+        title="For each repository"
+        about="Once a budget is used up, tasks stop and keep their work, and new ones are refused."
+      >
+        <Budgets scope="repository" noun="repository" />
+      </Section>
+    </>
+  );
+}
+
+function Budgets({ scope, noun }: { scope: BudgetScope; noun: string }) {
+  const { data, error } = useQuery({
+    queryKey: [PEOPLE, "budgets", scope],
+    queryFn: () => client.call("listBudgets", { params: { scope } }),
+  });
+  const [search, setSearch] = useState("");
+  if (!data) return <Problem error={error} />;
+  const { usual, items } = data;
+  const found = items.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
+
+  return (
+    <>
+      {items.length > SHOWN && <Field label={`Find a ${noun}`} type="search" value={search} onChange={setSearch} />}
+      <Table label={`Budgets by ${noun}`} columns={["Name", "This month", "Budget"]}>
+        <tr>
+          <td className="fills muted">Each {noun} with no budget of its own</td>
+          <td />
+          <Amount key={usual} scope={scope} id={EVERY} name={`each ${noun}`} saved={usual} otherwise={null} />
+        </tr>
+        {found.slice(0, SHOWN).map(({ id, name, spent, budget }) => (
+          <tr key={id}>
+            <td className="fills">
+              {name} {spent >= (budget ?? usual ?? Number.POSITIVE_INFINITY) && <Badge tone="warning">Used up</Badge>}
+            </td>
+            <td className="number">{dollars(spent)}</td>
+            <Amount key={budget} scope={scope} id={id} name={name} saved={budget} otherwise={usual} />
+          </tr>
+        ))}
+      </Table>
+    </>
+  );
+}
+
+interface AmountProps {
+  scope: BudgetScope;
+  id: string;
+  name: string;
+  saved: number | null;
+  /** What holds while the field is empty. */
+  otherwise: number | null;
+}
+
+/** Saves when it is left, or on Enter. */
+function Amount({ scope, id, name, saved, otherwise }: AmountProps) {
+  const save = useSave(async (amount: number | null) => {
+    await client.call("setBudget", { params: { scope, id }, body: { dollars: amount } });
+    toast(amount === null ? `Removed the budget of ${name}` : `Set the budget of ${name} to ${dollars(amount)}`);
+  });
+  function commit(input: HTMLInputElement): void {
+    const amount = input.value === "" ? null : input.valueAsNumber;
+    // What is no number also reads as empty, and must not lift the limit.
+    if (input.reportValidity() && amount !== saved) save.mutate(amount);
+  }
+  return (
+    <td>
+      <input
+        type="number"
+        min={0}
+        step="any"
+        aria-label={`Budget of ${name}, in dollars`}
+        placeholder={otherwise === null ? "No limit" : String(otherwise)}
+        defaultValue={saved ?? ""}
+        onBlur={({ currentTarget }) => commit(currentTarget)}
+        onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
+      />
+      <Problem error={save.error} />
+    </td>
+  );
+}

@@ -1,0 +1,29 @@
+import "./people.css";
+import type { ReactNode } from "react";
+
+interface Props {
+  label: string;
+  /** An empty name is for a column of buttons. */
+  columns: string[];
+  children: ReactNode;
+}
+
+export function Table({ label, columns, children }: Props) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
+    <div className="card scrolls" tabIndex={0}>
+      <table className="table people-table" aria-label={label}>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column} scope="col">
+                {column || <span className="for-readers">Actions</span>}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
+  );
+}
