@@ -31,3 +31,4 @@ export function orAbort<Value>(work: Promise<Value>, signal: AbortSignal): Promi
 }
 
 export const MINUTE_MS = 60_000;
+export const DAY_MS = 24 * 60 * MINUTE_MS;

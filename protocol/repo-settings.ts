@@ -36,6 +36,27 @@ export const ImageName = z
 
 const PackageName = z.string().regex(/^[a-z\d][\w.+:=~-]*$/i, "must be a package's name, such as libpq-dev");
 
+const Patterns = z
+  .union([Text.transform((pattern) => [pattern]), z.array(Text)], { error: "must be a pattern or a list of patterns" })
+  .transform((list) => list.map((pattern) => pattern.trim()).filter(Boolean));
+
+const Rules = z.strictObject(
+  { deny: Patterns.optional(), ask: Patterns.optional(), allow: Patterns.optional() },
+  { error: "must hold deny, ask or allow" },
+);
+
+export type RuleLists = Required<z.infer<typeof Rules>>;
+export type RepoRules = Record<"commands" | "paths", RuleLists>;
+
+/** The rules of several layers of settings, which add up. */
+export function rulesOf(...layers: RepoSettings[]): RepoRules {
+  const lists = (kind: keyof RepoRules): RuleLists => {
+    const all = (verdict: keyof RuleLists): string[] => layers.flatMap((layer) => layer[kind]?.[verdict] ?? []);
+    return { deny: all("deny"), ask: all("ask"), allow: all("allow") };
+  };
+  return { commands: lists("commands"), paths: lists("paths") };
+}
+
 /** The contents of `.drydock.yml`. Every scalar in it is read as text. */
 export const RepoSettings = z.strictObject(
   {
@@ -63,6 +84,8 @@ export const RepoSettings = z.strictObject(
     approve_packages: names(Text, "names")
       .optional()
       .describe("Packages that the agent may add without asking. * stands for any text."),
+    commands: Rules.optional().describe("Commands that the agent may not run, or must ask for. * stands for any text."),
+    paths: Rules.optional().describe("Paths, as in .gitignore, whose changes are dropped or wait for a person."),
     network: z
       .strictObject(
         { allow: names(Host, "hosts").optional().describe("Hosts that the agent may reach.") },
