@@ -3,7 +3,7 @@ import type { AgentMessage, Briefing, Turn } from "../../protocol/agent.ts";
 import { MAX_MESSAGE_CHARACTERS } from "../../protocol/channel.ts";
 import { jsonLine, readJsonLines } from "../../protocol/json-lines.ts";
 import { systemPrompt } from "./prompt.ts";
-import { runTool, toolSpecs } from "./tools/toolbox.ts";
+import { runTools, toolSpecs } from "./tools/toolbox.ts";
 import { refreshIndex } from "./workspace/index-refresh.ts";
 
 /** The agent loop. The worker holds the conversation, the keys and the budgets, so only what is new is sent. */
@@ -13,13 +13,14 @@ export async function runAgent(stream: ServerHttp2Stream, signal: AbortSignal): 
   const send = (message: AgentMessage): void => void stream.write(jsonLine(message));
   stream.respond();
 
-  send({ type: "begin", system: systemPrompt(await receive<Briefing>()), tools: toolSpecs() });
+  const briefing = await receive<Briefing>();
+  send({ type: "begin", system: systemPrompt(briefing), tools: toolSpecs(briefing) });
   for (;;) {
     send({ type: "ask_model" });
     const { calls } = await receive<Turn>();
     if (!calls.length) break;
     refreshIndex();
-    for (const { name, input } of calls) send({ type: "tool_result", ...(await runTool(name, input, signal)) });
+    for await (const result of runTools(calls, briefing, signal)) send({ type: "tool_result", ...result });
   }
   stream.end();
 }

@@ -25,14 +25,11 @@ export async function runCommand(argv: string[], { signal, edgeBytes, onOutput }
   signal.throwIfAborted();
   const output = new HeadAndTail(edgeBytes, (text) => text && onOutput(text));
   const collect = (chunk: Buffer): void => output.write(chunk);
-  const { child, reader } = start(argv);
-  const drained = new Promise((resolve) => reader.on("data", collect).on("close", resolve));
-  const stop = (): void => void (child.pid && kill(-child.pid));
+  const { reader, ended, stop } = startCommand(argv);
+  reader.on("data", collect);
   signal.addEventListener("abort", stop);
   try {
-    const [exitCode, killedBy] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
-    await Promise.race([drained, sleep(LINGER_MS).then(() => nextTurn())]);
-    return exitCode ?? 128 + os.signals[killedBy];
+    return await ended;
   } finally {
     signal.removeEventListener("abort", stop);
     // The pipe is still read, so that a server in the background can go on writing.
@@ -41,11 +38,32 @@ export async function runCommand(argv: string[], { signal, edgeBytes, onOutput }
   }
 }
 
+export interface StartedCommand {
+  pid: number;
+  /** Stdout and stderr. It closes once the command and all that it started have ended. */
+  reader: Socket;
+  /** The exit code, once what the command printed has been read. */
+  ended: Promise<number>;
+  /** Kills it with its children. */
+  stop(): void;
+}
+
+export function startCommand(argv: string[]): StartedCommand {
+  const { child, reader } = spawnOnPipe(argv);
+  const drained = new Promise((resolve) => reader.on("close", resolve));
+  const end = async (): Promise<number> => {
+    const [exitCode, killedBy] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
+    await Promise.race([drained, sleep(LINGER_MS).then(() => nextTurn())]);
+    return exitCode ?? 128 + os.signals[killedBy];
+  };
+  return { pid: child.pid ?? 0, reader, ended: end(), stop: () => void (child.pid && kill(-child.pid)) };
+}
+
 const idleFifos: string[] = [];
 let fifoCount = 0;
 
 /** Gives stdout and stderr one real pipe. Node's own are sockets, on which `> /dev/stderr` fails. */
-function start(argv: string[]): { child: ChildProcess; reader: Socket } {
+function spawnOnPipe(argv: string[]): { child: ChildProcess; reader: Socket } {
   const path = idleFifos.pop() ?? makeFifo();
   const reader = new Socket({ fd: openSync(path, fs.O_RDONLY | fs.O_NONBLOCK), writable: false });
   reader.on("end", () => idleFifos.push(path));

@@ -2,9 +2,11 @@ import { type ChildProcess, type StdioOptions, spawn } from "node:child_process"
 import { once } from "node:events";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import { WORKSPACE } from "../../../protocol/tool-calls.ts";
 import { HELPER_ENV } from "./env.ts";
 
-export const WORKSPACE = "/workspace";
+export { WORKSPACE };
+
 const USER_ID = 1000;
 
 /** Every process starts here, so that none has the agent process's user or capabilities. */

@@ -1,20 +1,53 @@
 import * as z from "zod/mini";
+import { repositoryPath, WORKSPACE } from "../../../protocol/tool-calls.ts";
 import { runForOutput } from "./shell.ts";
-import { defineTool } from "./tool.ts";
+import { Argument, defineTool, withEnding } from "./tool.ts";
 
 const SECONDS = 60;
+const LIST_EDGE_BYTES = 5000;
 const RIPGREP = ["rg", "--line-number", "--with-filename", "--hidden", "--max-columns=300", "--max-columns-preview"];
 
-export const search = defineTool({
-  description:
-    "Finds lines by regular expression (ripgrep), in files that git does not ignore. glob limits the file names.",
-  input: z.object({ pattern: z.string(), path: z.nullish(z.string()), glob: z.nullish(z.string()) }),
+/** To ripgrep, a glob outranks .gitignore. So what the glob finds is kept only if it is also listed without one. */
+const GLOB_SCRIPT = `
+  cd -- "$0" || exit 2
+  list() { rg --files --hidden --no-messages "$@" --glob='!.git'; }
+  found=$(list --glob="$1"); [ -n "$found" ] || exit 2
+  grep -Fxf <(list) <<< "$found" | sort | while IFS= read -r path; do printf '%s%s\\n' "$2" "$path"; done`;
 
-  async run({ pattern, path, glob }, signal) {
-    const globs = [...(glob ? [`--glob=${glob}`] : []), "--glob=!.git"];
+export const search = defineTool({
+  description: "Finds lines by regular expression (ripgrep), in files that git does not ignore. glob limits the files.",
+  input: z.strictObject({ pattern: Argument, path: z.optional(Argument), glob: z.optional(Argument) }),
+  effect: "none",
+
+  async run({ pattern, path, glob = "" }, signal) {
+    const globs = [...(/[^*/]/.test(glob) ? [`--glob=${relative(glob)}`] : []), "--glob=!.git"];
     const argv = [...RIPGREP, ...globs, `--regexp=${pattern}`, "--", ...(path ? [path] : [])];
     const { output, exitCode, timedOut } = await runForOutput(argv, SECONDS, signal);
     if (timedOut) throw new Error(`The search took over ${SECONDS} s. Narrow it with path or glob.`);
-    return exitCode === 1 ? "No matches." : { output, isError: exitCode !== 0 };
+    if (exitCode <= 1) return output || "No matches.";
+    return { output: withEnding(output, "Check the path, and escape what is meant literally."), isError: true };
   },
 });
+
+export const glob = defineTool({
+  description: "Lists the files that match a pattern such as src/**/*.{ts,js}, except those that git ignores.",
+  input: z.strictObject({ pattern: Argument, path: z.optional(Argument) }),
+  effect: "none",
+
+  async run({ pattern, path = "." }, signal) {
+    // An absolute pattern brings its own folder: all that comes before its first wildcard.
+    const [, root, rest = relative(pattern)] = /^(\/[^*?[{]*)(\/.*)$/.exec(pattern) ?? [];
+    const folder = repositoryPath(root ?? path);
+    const argv = ["bash", "-c", GLOB_SCRIPT, folder, rest, folder === "." ? "" : folder.replace(/\/?$/, "/")];
+    const { output, exitCode, timedOut } = await runForOutput(argv, SECONDS, signal, LIST_EDGE_BYTES);
+    if (timedOut) throw new Error(`The listing took over ${SECONDS} s. Narrow it with path.`);
+    if (exitCode === 2 && output) throw new Error(withEnding(output, "Check the path and the pattern."));
+    if (output.includes("bytes dropped …]")) return withEnding(output, "Narrow the pattern to see the rest.");
+    return output || "No files match. Ignored ones can be listed with the shell.";
+  },
+});
+
+/** A glob that starts with a slash is anchored to the folder that is searched. */
+function relative(pattern: string): string {
+  return pattern.replace(new RegExp(`^(\\.|${WORKSPACE})/`), "/");
+}
