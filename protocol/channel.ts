@@ -8,6 +8,10 @@ export const AGENT_PATH = `${KIT}/agent.cjs`;
 export const USER_HOME = "/home/agent";
 /** The certificates that the worker trusts, for Java. There only if it trusts more than the usual ones. */
 export const KEYSTORE = `${USER_HOME}/.certificates/trusted.jks`;
+/** Below the ports that the kernel hands out, and none that a repository's own servers are likely to want. */
+export const PROXY_PORT = 31_280;
+/** Where `openPort` listens. Unlike 127.0.0.1, it never goes through the proxy. */
+export const PORT_ADDRESS = "127.0.0.2";
 export const CHANNEL_WINDOW_BYTES = 1 << 20;
 export const MAX_MESSAGE_CHARACTERS = 8 << 20;
 /** A script's output keeps this much of its start, and as much of its end. */
@@ -114,9 +118,13 @@ export interface Calls {
   capture(request: { stopProcesses: boolean }): Capture;
   /** Opens the proxy port, whose connections the worker picks up through `tunnel` streams. */
   listen(request: {
-    /** Whether any host is allowed. */ online: boolean /** Hosts that bypass it. */;
+    /** Whether any host is allowed. */
+    online: boolean;
+    /** Hosts that bypass it. */
     direct: string[];
   }): null;
+  /** Opens another port, which is served in the same way, and answers with its number. */
+  openPort(request: null): number;
 }
 
 /** The streams that carry plain bytes, or the agent's conversation. */

@@ -8,7 +8,7 @@ import { runScript } from "./process/script.ts";
 import { killUserProcesses, streamProgram } from "./process/user.ts";
 import { serveProgram } from "./program.ts";
 import { beginSetup, configure, endSetup, runAsRoot } from "./setup/setup.ts";
-import { acceptConnection, listen } from "./tunnel.ts";
+import { acceptConnection, listen, openPort } from "./tunnel.ts";
 import { capture, leftOutPatch, resultPack } from "./workspace/capture.ts";
 import { baseline, checkout, clone, receiveObjects, seal } from "./workspace/checkout.ts";
 import { indexIsFree } from "./workspace/index-refresh.ts";
@@ -36,6 +36,7 @@ const calls: Handlers = {
   checkout,
   baseline,
   listen,
+  openPort,
   seal: () => {
     killUserProcesses();
     return seal();

@@ -1,6 +1,7 @@
-import type { Duplex } from "node:stream";
+import { PORT_ADDRESS, PROXY_PORT } from "../../protocol/channel.ts";
 import type { EventBody } from "../../protocol/events.ts";
 import type { Channel } from "../sandbox/channel.ts";
+import { servePort } from "../sandbox/ports.ts";
 import { namesPlace } from "./addresses.ts";
 import { dialler, type EgressPolicy } from "./dialler.ts";
 import { createProxy } from "./proxy.ts";
@@ -28,24 +29,6 @@ export async function openTunnel(
   const direct = Object.entries(LOOPBACK)
     .filter(([host, address]) => !online || !policy.egressAllow.some((entry) => namesPlace(entry, host, address)))
     .map(([host]) => host);
-  await channel.call("listen", { online, direct });
-
-  const open = new Map<Duplex, Promise<unknown>>();
-  let isCut = false;
-  const accept = async (): Promise<void> => {
-    for (;;) {
-      if (open.size >= MAX_CONNECTIONS) await Promise.race(open.values());
-      const connection = await channel.nextConnection();
-      if (isCut) return void connection.destroy();
-      const closed = new Promise((resolve) => connection.once("close", resolve)).then(() => open.delete(connection));
-      open.set(connection, closed);
-      proxy.emit("connection", connection);
-    }
-  };
-  // It ends when the channel does, and whoever uses the sandbox hears of that.
-  accept().catch(() => {});
-  return () => {
-    isCut = true;
-    for (const connection of open.keys()) connection.destroy();
-  };
+  await channel.call("listen", { online, direct: [...direct, PORT_ADDRESS] });
+  return servePort(channel, PROXY_PORT, proxy, MAX_CONNECTIONS);
 }

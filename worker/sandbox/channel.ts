@@ -38,6 +38,7 @@ const ANSWERS: { [Name in keyof Calls]: z.ZodType<ReturnType<Calls[Name]>> } = {
   checkout: Holdings.nullable(),
   baseline: z.null(),
   listen: z.null(),
+  openPort: z.int().min(1).max(65_535),
 };
 
 export interface CallOptions {
@@ -116,9 +117,9 @@ export class Channel {
     });
   }
 
-  /** Waits until a command connects to the proxy port. Rejects once the sandbox is gone. */
-  async nextConnection(): Promise<Duplex> {
-    const stream = this.open("tunnel");
+  /** Waits until a command connects to the port. Rejects once the sandbox is gone. The signal ends the connection. */
+  async nextConnection(port: number, signal: AbortSignal): Promise<Duplex> {
+    const stream = this.open("tunnel", signal, { port });
     await Promise.race([once(stream, "response"), once(stream, "close").then(() => Promise.reject(this.lost()))]);
     // Not the stream itself: on Node 20, a batch of writes that ends in an empty one sends freed memory.
     return Duplex.from({ readable: stream, writable: stream });

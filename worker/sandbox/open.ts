@@ -1,4 +1,5 @@
 import { orAbort } from "../../core/deadline.ts";
+import { AgentName } from "../../protocol/task.ts";
 import { openTunnel } from "../egress/tunnel.ts";
 import { outdatesBuild } from "../prepare/freshness.ts";
 import type { Prepared } from "../prepare/prepare.ts";
@@ -26,7 +27,7 @@ export async function openSandbox(
     ...(watcher ?? { signal: job.signal, onOutput: (text) => journal.event({ type: "log", source, text }) }),
   };
   const { signal } = options;
-  const reserved = purpose === "agent" ? await takeReserved(prepared, commit) : undefined;
+  const reserved = purpose === "agent" ? await takeForAgent(prepared, commit) : undefined;
   const sandbox = reserved?.sandbox ?? (await worker.containers.start(snapshot.image, signal));
   const { channel } = sandbox;
   try {
@@ -51,11 +52,22 @@ export async function openSandbox(
   }
 }
 
+interface Started {
+  sandbox: Sandbox;
+  /** Whether it is already checked out and built. */
+  isReady: boolean;
+}
+
+async function takeForAgent(prepared: Prepared, commit: string): Promise<Started | undefined> {
+  const agent = AgentName.parse(prepared.job.run.task.agent);
+  if (agent === "drydock") return takeReserved(prepared, commit);
+  prepared.reservation?.cancel();
+  const { startWithAgent } = await import("../outside/install.ts");
+  return { sandbox: await startWithAgent(prepared, agent), isReady: false };
+}
+
 /** The sandbox that was reserved for this job, if it is at the commit or can be taken there. */
-async function takeReserved(
-  prepared: Prepared,
-  commit: string,
-): Promise<{ sandbox: Sandbox; isReady: boolean } | undefined> {
+async function takeReserved(prepared: Prepared, commit: string): Promise<Started | undefined> {
   const { worker, job, repository, snapshot, commits, packages, reservation } = prepared;
   const stock = stockAt(prepared, commit);
   // Only the trusted commit in the repository's own snapshot is what another task could start from.
