@@ -5,7 +5,7 @@ import { parseSettings } from "../../core/environments/settings-file.ts";
 import { Failure } from "../../core/failure.ts";
 import { sha256 } from "../../core/secrets.ts";
 import { shorten } from "../../core/text.ts";
-import { type RepoSettings, SETTINGS_FILES } from "../../protocol/repo-settings.ts";
+import { type RepoRules, type RepoSettings, rulesOf, SETTINGS_FILES } from "../../protocol/repo-settings.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { DETECTION_READS, type Detected, detect, MANIFESTS } from "./detect/detect.ts";
 import { DEVCONTAINER_FILES, devcontainerSettings } from "./devcontainer.ts";
@@ -37,6 +37,7 @@ export interface Environment {
   env: Record<string, string>;
   allowedHosts: string[];
   approvedPackages: string[];
+  rules: RepoRules;
   instructions: string | null;
   /** What was found in the repository, for people. */
   detected: string[];
@@ -116,6 +117,7 @@ function combine(settings: RepoSettings, detected: Detected): Omit<Environment, 
     env: settings.env ?? {},
     allowedHosts: settings.network?.allow ?? [],
     approvedPackages: settings.approve_packages ?? [],
+    rules: rulesOf(settings),
     detected: detected.names,
     // With nothing detected, no lock file vouches for what the repository's own set-up fetches.
     locked: detected.locked && (detected.setup.length > 0 || !settings.setup?.length),
