@@ -7,7 +7,7 @@ RUN printf '%s\n' force-unsafe-io 'path-exclude=/usr/share/man/*' 'path-exclude=
       'path-include=/usr/share/doc/*/copyright' > /etc/dpkg/dpkg.cfg.d/drydock \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends -o Dpkg::Use-Pty=0 \
-      bash ca-certificates curl g++ git inotify-tools make patchelf procps python3 ripgrep \
+      bash bsdutils ca-certificates curl g++ git inotify-tools make patchelf procps python3 ripgrep \
  && apt-get clean \
  && rm -rf /var/lib/apt/lists/*
 
@@ -26,7 +26,7 @@ RUN mv /tmp/mise/package/bin/mise . \
 RUN if /tmp/worker-node -e 0; then mv /tmp/worker-node agent-node; else ln -s nodejs/bin/node agent-node; fi
 
 # With their own loader and libraries, these run on any Linux.
-RUN mkdir lib && programs="find git inotifywait rg" && (cd /usr/bin && cp $programs /opt/drydock/bin) && cd bin \
+RUN mkdir lib && programs="find git inotifywait rg script" && (cd /usr/bin && cp $programs /opt/drydock/bin) && cd bin \
  && ldd $programs | grep -o '/[^ ]* (' | tr -d '(' | sort -u | xargs cp --dereference --target-directory=../lib \
  && patchelf --set-interpreter /opt/drydock/lib/ld-* $programs \
  && patchelf --force-rpath --set-rpath /opt/drydock/lib $programs \

@@ -2,12 +2,12 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { buffer, text } from "node:stream/consumers";
 import { afterAll, expect, inject, test } from "vitest";
+import { readConfig } from "../../core/config.ts";
 import { Containers } from "../../worker/sandbox/containers.ts";
 import { dockerObjects } from "../support/services.ts";
 
 const { docker } = dockerObjects(inject("dockerHost"), "");
-const limits = { sandboxMemoryMb: 300, sandboxCpus: 1, sandboxProcesses: 100 };
-const containers = new Containers(docker, await docker.info(), "program-test", limits as never, console as never);
+const containers = new Containers(docker, await docker.info(), "program-test", readConfig({}), console as never);
 const start = () => containers.start(inject("sandboxImage"), new AbortController().signal);
 const { channel } = await start();
 afterAll(() => containers.removeAll());
