@@ -1,8 +1,10 @@
-import { type Logger, pino } from "pino";
+import { type Logger, pino, stdTimeFunctions } from "pino";
 import type { Config } from "./config.ts";
 
 export type Log = Logger;
 
+/** One JSON object a line, which names its machine and process, since several may write to one place. */
 export function createLog(config: Config): Log {
-  return pino({ level: config.logLevel, base: undefined }, process.stderr);
+  const formatters = { level: (level: string) => ({ level }) };
+  return pino({ level: config.logLevel, timestamp: stdTimeFunctions.isoTime, formatters }, process.stderr);
 }

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Core } from "../core/core.ts";
 import type { Row } from "../core/database/client.ts";
 import { MINUTE_MS } from "../core/deadline.ts";
+import { holdDuty } from "../core/duties.ts";
 import { every, type Stoppable } from "../core/periodic.ts";
 import { changeTask } from "../core/tasks/change.ts";
 import { storable } from "../core/text.ts";
@@ -64,8 +65,10 @@ export class ConflictWatch {
     const where = isRecheck
       ? { tasks: { some: { OR: [openResults(), { conflictsJson: { not: "[]" } }] } } }
       : { id: { in: [...this.changed] } };
+    const touched = new Set(this.changed);
     this.changed.clear();
     for (const repository of await this.core.db.repository.findMany({ where })) {
+      if (isRecheck && !touched.has(repository.id) && !(await this.isMineToRecheck(repository.id))) continue;
       await this.lookAt(repository).catch((error: unknown) => {
         if (!this.stopping.signal.aborted)
           this.core.log.warn({ reason: String(error) }, `could not look for conflicts in ${repository.name}`);
@@ -73,10 +76,15 @@ export class ConflictWatch {
     }
   }
 
+  /** One of the workers that have the mirror does it for all. */
+  private async isMineToRecheck(id: string): Promise<boolean> {
+    return this.repositories.shelf.has(id) && holdDuty(this.core, `conflicts ${id}`, (2 * BASE_RECHECK_MS) / 1000);
+  }
+
   private async lookAt(row: Row.Repository): Promise<void> {
     const { db } = this.core;
     const { signal } = this.stopping;
-    const repository = await this.repositories.open(row);
+    const repository = await this.repositories.open(row, "look");
     const { mirror, remote } = repository;
     const tasks = await db.task.findMany({
       where: { repositoryId: row.id, ...openResults() },

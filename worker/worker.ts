@@ -1,16 +1,21 @@
 import type Docker from "dockerode";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Core } from "../core/core.ts";
-import type { Row } from "../core/database/client.ts";
 import { REPOSITORY_WANTED } from "../core/database/wakeups.ts";
-import { reclaimJobs, redispatchJobs } from "../core/jobs/leases.ts";
-import type { Ticket } from "../core/jobs/queue.ts";
-import { every, type Stoppable } from "../core/periodic.ts";
+import { admitJobs, hasLimits } from "../core/jobs/admission.ts";
+import { reclaimJobs } from "../core/jobs/leases.ts";
+import { type Stoppable, together } from "../core/periodic.ts";
 import { keptRandom } from "../core/secrets.ts";
 import { runAttempt } from "./attempt.ts";
 import { ConflictWatch } from "./conflicts.ts";
+import { Capacity } from "./fleet/capacity.ts";
+import { EngineWatch } from "./fleet/engine-watch.ts";
+import { startHousekeeping, sweepDocker } from "./fleet/housekeeping.ts";
+import { Intake } from "./fleet/intake.ts";
+import { announce, listen, measure } from "./fleet/presence.ts";
+import type { Tracing } from "./fleet/tracing.ts";
 import { Repositories } from "./git/repositories.ts";
-import { HeldJob } from "./jobs/held-job.ts";
+import { SnapshotRegistry } from "./prepare/registry.ts";
 import { SnapshotStore } from "./prepare/snapshot-store.ts";
 import { Snapshots } from "./prepare/snapshots.ts";
 import { publish } from "./publish/publish.ts";
@@ -18,97 +23,105 @@ import { Containers, type EngineFacts } from "./sandbox/containers.ts";
 import { plainStock } from "./sandbox/open.ts";
 import { Pool } from "./sandbox/pool.ts";
 
-const JOB_SWEEP_MS = 5000;
-const DOCKER_SWEEP_MS = 30_000;
 const PUBLISH_CONCURRENCY = 4;
-const GIBIBYTE = 2 ** 30;
 
 /** What the phases of every job share. */
 export interface Worker {
+  /** Kept in its data folder. It is the label on its containers and images. */
+  id: string;
   core: Core;
+  docker: Docker;
   engine: EngineFacts;
+  engineWatch: EngineWatch;
+  capacity: Capacity;
   repositories: Repositories;
   conflicts: ConflictWatch;
   containers: Containers;
   pool: Pool;
   snapshots: Snapshots;
   store: SnapshotStore;
+  registry: SnapshotRegistry | undefined;
+  tracing: Tracing | undefined;
   /** For set-up and test runs, which use every core they get and fail when they get too few. */
   heavySlots: LimitFunction;
 }
 
-const HANDLERS: Record<Row.JobKind, (worker: Worker, job: HeldJob) => Promise<void>> = { attempt: runAttempt, publish };
+export interface RunningWorker extends Stoppable {
+  concurrency: number;
+  /** Takes no more work, and waits for the work that it has. */
+  drain(): Promise<unknown>;
+}
 
-export async function startWorker(
-  core: Core,
-  docker: Docker,
-  sandboxImage: string,
-): Promise<Stoppable & { concurrency: number }> {
-  const { config, log, queue } = core;
-  const installId = await keptRandom(config.dataDir, "install-id", 8);
-  const engine: EngineFacts = await docker.info();
-  const containers = new Containers(docker, engine, installId, config, log);
-  const heavySlots = pLimit(engine.NCPU);
-  const repositories = new Repositories(core);
-  const conflicts = new ConflictWatch(core, repositories);
-  const store = new SnapshotStore(docker, installId);
-  const snapshots = new Snapshots({ core, docker, containers, store, heavySlots, sandboxImage });
-  const pool = new Pool(config.poolSize, log);
-  const worker: Worker = { core, engine, repositories, conflicts, containers, pool, snapshots, store, heavySlots };
+export async function startWorker(core: Core, docker: Docker, sandboxImage: string): Promise<RunningWorker> {
+  const { config, queue } = core;
+  const worker = await assemble(core, docker, sandboxImage);
+  const { id, capacity, conflicts, containers, engineWatch, pool, registry, store, tracing } = worker;
 
-  core.wakeups.on(REPOSITORY_WANTED, (id) => {
-    const [newest] = store.of(id);
-    pool.want(id, pool.knows(id) || !newest ? undefined : plainStock(worker, newest));
+  core.wakeups.on(REPOSITORY_WANTED, (repositoryId) => {
+    const [newest] = store.of(repositoryId);
+    pool.want(repositoryId, pool.knows(repositoryId) || !newest ? undefined : plainStock(worker, newest));
   });
 
-  const held = new Map<HeldJob, Promise<void>>();
-  let stopping = false;
-  const take = async (ticket: Ticket): Promise<void> => {
-    try {
-      const job = stopping ? undefined : await HeldJob.claim(core, ticket, installId);
-      if (!job) return;
-      if (stopping) job.interrupt("stopped");
-      held.set(
-        job,
-        job.perform(() => HANDLERS[ticket.kind](worker, job)),
-      );
-      await held.get(job)?.finally(() => held.delete(job));
-    } catch (err) {
-      log.warn({ err }, "a job was dropped, and will be taken up again when its lease ends");
-    }
-  };
-  const sweepJobs = (restartedWorker?: string): Promise<void> =>
-    reclaimJobs(core, restartedWorker).then(() => redispatchJobs(core));
-  const sweepDocker = (): Promise<void> =>
-    containers.sweep().then(() => snapshots.sweep(config.snapshotBudgetMb * 2 ** 20));
-
-  // The data folder is locked, so whatever bears this install's id is left from an earlier life.
-  await Promise.all([store.load().then(sweepDocker), sweepJobs(installId)]);
-  const concurrency = config.concurrency ?? tasksThatFit(engine.MemTotal);
-  const consumers = await Promise.all([
-    queue.consume("attempt", concurrency, take),
-    queue.consume("publish", PUBLISH_CONCURRENCY, take),
+  // The data folder is locked, so whatever bears this worker's id is left from an earlier life.
+  const [attemptInlet, publishInlet] = await Promise.all([
+    queue.inlet("attempt"),
+    queue.inlet("publish"),
+    store.load().then(() => sweepDocker(worker)),
+    reclaimJobs(core, id).then(() => queue.flush()),
   ]);
-  const chores = [
-    conflicts,
-    pool,
-    every(JOB_SWEEP_MS, log, () => sweepJobs()),
-    every(DOCKER_SWEEP_MS, log, sweepDocker),
-  ];
+  const attempts = new Intake(worker, attemptInlet, {
+    obstacle: (running) => (engineWatch.isUp ? capacity.obstacle(running) : "no_docker"),
+    shouldYield: () => capacity.shouldYield,
+    perform: (job) => runAttempt(worker, job),
+    afterwards: () => void (hasLimits(config) && admitJobs(core)),
+  });
+  const publishing = new Intake(worker, publishInlet, {
+    obstacle: (running) => (running < PUBLISH_CONCURRENCY ? undefined : "full"),
+    perform: (job) => publish(worker, job),
+  });
+  const isNeeded = (repositoryId: string): boolean =>
+    [...attempts.held, ...publishing.held].some(({ run }) => run.task.repositoryId === repositoryId);
+  const chores = together(conflicts, pool, startHousekeeping(worker, isNeeded));
+
+  measure(worker, attempts);
+  const presence = await announce(worker, attempts);
+  const port = config.workerPort ? await listen(config.host, config.workerPort, attempts) : undefined;
 
   return {
-    concurrency,
+    concurrency: capacity.slots,
+    // Publishing goes on to the end, so that the last results need no other worker.
+    drain: () => attempts.drain().then(() => publishing.drain()),
     async stop() {
-      stopping = true;
-      const closed = consumers.map((consumer) => consumer.close());
-      for (const job of held.keys()) job.interrupt("stopped");
-      await Promise.allSettled([...held.values(), ...chores.map((chore) => chore.stop())]);
-      await Promise.allSettled([containers.removeAll(), ...closed]);
+      await Promise.allSettled([attempts, publishing, chores, registry].map((part) => part?.stop()));
+      const last = [presence, port, engineWatch, tracing].map((part) => part?.stop());
+      await Promise.allSettled([containers.removeAll(), ...last]);
     },
   };
 }
 
-/** A gibibyte for each task, after one for the engine itself. Most need far less, and few reach their limit at once. */
-function tasksThatFit(memoryBytes: number): number {
-  return Math.max(1, Math.floor(memoryBytes / GIBIBYTE) - 1);
+async function assemble(core: Core, docker: Docker, sandboxImage: string): Promise<Worker> {
+  const { config, log } = core;
+  const { OTEL_EXPORTER_OTLP_ENDPOINT, OTEL_EXPORTER_OTLP_TRACES_ENDPOINT } = process.env;
+  const isTraced = Boolean(OTEL_EXPORTER_OTLP_ENDPOINT || OTEL_EXPORTER_OTLP_TRACES_ENDPOINT);
+  const id = await keptRandom(config.dataDir, "install-id", 8);
+  const engine: EngineFacts = await docker.info();
+  const { Architecture, RepoTags } = await docker.getImage(sandboxImage).inspect();
+  const sandboxVersion = `${RepoTags.toSorted()[0] ?? sandboxImage} ${Architecture}`;
+
+  const containers = new Containers(docker, engine, id, config, log);
+  const heavySlots = pLimit(engine.NCPU);
+  const repositories = new Repositories(core);
+  const store = new SnapshotStore(docker, id);
+  const parts = { id, core, docker, engine, containers, heavySlots, repositories, store };
+  const registry = config.snapshotRegistry ? new SnapshotRegistry(config.snapshotRegistry, parts) : undefined;
+  return {
+    ...parts,
+    registry,
+    tracing: isTraced ? (await import("./fleet/tracing.ts")).startTracing() : undefined,
+    engineWatch: new EngineWatch(docker),
+    capacity: new Capacity(config, engine, heavySlots),
+    conflicts: new ConflictWatch(core, repositories),
+    snapshots: new Snapshots({ ...parts, registry, sandboxImage, sandboxVersion }),
+    pool: new Pool(config.poolSize, log),
+  };
 }

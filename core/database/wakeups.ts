@@ -7,6 +7,8 @@ export const TASK_CHANGED = "drydock_task_changed";
 export const TASK_ADDRESSED = "drydock_task_addressed";
 export const REPOSITORY_WANTED = "drydock_repository_wanted";
 export const ERRAND_ADDED = "drydock_errand_added";
+export const MODELS_CHANGED = "drydock_models_changed";
+export const TERMINAL_WANTED = "drydock_terminal_wanted";
 
 interface Signals {
   [TASK_CHANGED]: [taskId: string];
@@ -14,6 +16,8 @@ interface Signals {
   [TASK_ADDRESSED]: [taskId: string];
   [REPOSITORY_WANTED]: [repositoryId: string];
   [ERRAND_ADDED]: [];
+  [MODELS_CHANGED]: [];
+  [TERMINAL_WANTED]: [terminalId: string];
   /** The connection was down, so any wake-up may have been missed. */
   reconnected: [];
 }
@@ -24,6 +28,7 @@ export class Wakeups extends EventEmitter<Signals> {
   private client: pg.Client | undefined;
   private retry: NodeJS.Timeout | undefined;
   private closed = false;
+  private connectedAt = 0;
 
   constructor(
     private readonly url: string,
@@ -36,13 +41,14 @@ export class Wakeups extends EventEmitter<Signals> {
   async connect(): Promise<void> {
     const client = new pg.Client({ connectionString: this.url, keepAlive: true });
     this.client = client;
+    this.connectedAt = Date.now();
     client.on("notification", ({ channel, payload = "" }) => this.emit(channel as typeof TASK_CHANGED, payload));
     client.on("error", (err) => this.log.warn({ err }, "lost the database's notifications"));
     client.once("end", () => {
       if (!this.closed) this.retry = setTimeout(() => this.reconnect(), RECONNECT_MS);
     });
     await client.connect();
-    const channels = [TASK_CHANGED, TASK_ADDRESSED, REPOSITORY_WANTED, ERRAND_ADDED];
+    const channels = [TASK_CHANGED, TASK_ADDRESSED, REPOSITORY_WANTED, ERRAND_ADDED, MODELS_CHANGED, TERMINAL_WANTED];
     await client.query(channels.map((channel) => `LISTEN ${channel};`).join(""));
   }
 
@@ -53,6 +59,11 @@ export class Wakeups extends EventEmitter<Signals> {
     };
     this.on(channel, onNotification).on("reconnected", wake);
     return () => this.off(channel, onNotification).off("reconnected", wake);
+  }
+
+  /** Whether the database has been out of reach at any moment since then. */
+  async wasCutSince(time: number): Promise<boolean> {
+    return this.connectedAt > time || !(await this.client?.query("SELECT 1").catch(() => undefined));
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,5 @@
-import { createPostgresBackend, type JobsOptions, Queue, Worker } from "bullmq";
+import { randomUUID } from "node:crypto";
+import { createPostgresBackend, type Job, type JobsOptions, Queue, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import pLimit from "p-limit";
 import type { Row } from "../database/client.ts";
@@ -19,13 +20,33 @@ interface Producer extends Closable {
   count(): Promise<number>;
 }
 
-type Handler = (job: { data: Ticket }) => Promise<void>;
+interface Consumer extends Closable {
+  getNextJob(token: string): Promise<Job<Ticket> | undefined>;
+  startStalledCheckTimer(): Promise<void>;
+}
 
 interface Backend {
   producer(name: string): Producer;
-  consumer(name: string, concurrency: number, handle: Handler): Closable;
+  consumer(name: string): Consumer;
   disconnect?(): void;
 }
+
+/** A ticket is the queue's until one of these is called. From then on its job's lease stands for it. */
+export interface Delivery {
+  ticket: Ticket;
+  accept(): Promise<unknown>;
+  putBack(): Promise<unknown>;
+}
+
+export interface Inlet {
+  /** Waits a few seconds for the first ticket in turn. */
+  next(): Promise<Delivery | undefined>;
+  close(): Promise<void>;
+}
+
+/** A worker holds a ticket for only a moment, so one that it took to its death can come back soon. */
+const CONSUMER_OPTIONS = { lockDuration: 5000, stalledInterval: 5000 };
+const LAST_PRIORITY = 2 ** 21 - 1;
 
 interface QueueOptions {
   databaseUrl: string;
@@ -58,27 +79,57 @@ export class JobQueue {
   }
 
   /** Does not wait: if the queue is down, the periodic sweep sends the tickets again. */
-  dispatch(tickets: Ticket[]): void {
+  dispatch(jobs: Row.Job[]): void {
     for (const [kind, producer] of Object.entries(this.producers)) {
-      const jobs = tickets
-        .filter((ticket) => ticket.kind === kind)
-        .map(({ id, kind, lease }) => ({
+      const tickets = jobs
+        .filter((job) => job.kind === kind)
+        .sort((a, b) => a.id - b.id)
+        .map(({ id, kind, lease, turn }) => ({
           name: kind,
           data: { id, kind, lease },
-          // A job that was taken back has had its wait, so it goes to the front.
-          opts: { jobId: `${id}-${lease}`, lifo: lease > 0, removeOnComplete: true, removeOnFail: true },
+          opts: {
+            jobId: `${id}-${lease}`,
+            // A job that was taken back has had its wait, so it goes to the front.
+            priority: lease > 0 ? 0 : Math.min(1 + turn, LAST_PRIORITY),
+            removeOnComplete: true,
+            removeOnFail: true,
+          },
         }));
-      if (!jobs.length) continue;
-      this.inOrder(() => producer.addBulk(jobs)).catch((err: unknown) =>
+      if (!tickets.length) continue;
+      this.inOrder(() => producer.addBulk(tickets)).catch((err: unknown) =>
         this.log.warn({ err }, "could not queue a job"),
       );
     }
   }
 
-  async consume(kind: Row.JobKind, concurrency: number, work: (ticket: Ticket) => Promise<void>): Promise<Closable> {
-    const consumer = this.watched(this.backend.consumer(kind, concurrency, (job) => work(job.data)));
+  /** As `dispatch`, unless the queue has yet to answer for earlier tickets. Repeats would pile up while it is down. */
+  resend(jobs: Row.Job[]): void {
+    if (!this.inOrder.pendingCount) this.dispatch(jobs);
+  }
+
+  /** Waits until the queue has answered for every ticket so far. */
+  flush(): Promise<void> {
+    return this.inOrder(() => {});
+  }
+
+  async inlet(kind: Row.JobKind): Promise<Inlet> {
+    const consumer = this.watched(this.backend.consumer(kind));
     await consumer.waitUntilReady();
-    return consumer;
+    await consumer.startStalledCheckTimer();
+    return {
+      close: () => consumer.close(true),
+      async next() {
+        const token = randomUUID();
+        const job = await consumer.getNextJob(token);
+        return (
+          job && {
+            ticket: job.data,
+            accept: () => job.moveToCompleted(null, token, false),
+            putBack: () => job.moveToWait(token),
+          }
+        );
+      },
+    };
   }
 
   async ping(): Promise<void> {
@@ -100,8 +151,7 @@ function onPostgres(connectionString: string): Backend {
   const connection = { connectionString, migrate: true, max: 4, idleTimeoutMillis: 0 };
   return {
     producer: (name) => new Queue(name, { connection }, createPostgresBackend),
-    consumer: (name, concurrency, handle) =>
-      new Worker(name, handle, { connection, concurrency }, createPostgresBackend),
+    consumer: (name) => new Worker(name, null, { connection, ...CONSUMER_OPTIONS }, createPostgresBackend),
   };
 }
 
@@ -115,7 +165,7 @@ async function onRedis(url: string, prefix: string): Promise<Backend> {
   );
   return {
     producer: (name) => new Queue(name, { connection, prefix }),
-    consumer: (name, concurrency, handle) => new Worker(name, handle, { connection, prefix, concurrency }),
+    consumer: (name) => new Worker(name, null, { connection, prefix, ...CONSUMER_OPTIONS }),
     disconnect: () => connection.disconnect(),
   };
 }

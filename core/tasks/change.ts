@@ -4,7 +4,8 @@ import type { Core } from "../core.ts";
 import type { Row, Transaction } from "../database/client.ts";
 import { TASK_ADDRESSED } from "../database/wakeups.ts";
 import { Failure } from "../failure.ts";
-import type { Ticket } from "../jobs/queue.ts";
+import { admitJobs, hasLimits } from "../jobs/admission.ts";
+import { insertJobs } from "../jobs/turns.ts";
 import { storable } from "../text.ts";
 import { appendEvents } from "./event-log.ts";
 import { refreshReports } from "./reports.ts";
@@ -14,9 +15,10 @@ export type Cause = Pick<Failure, "code" | "message">;
 /** One transaction on one task, whose row it holds locked. */
 export class TaskChange {
   private readonly events: EventBody[] = [];
-  private readonly tickets: Ticket[] = [];
+  private readonly jobs: Row.Job[] = [];
 
   private constructor(
+    private readonly core: Core,
     readonly tx: Transaction,
     public task: Row.Task,
   ) {}
@@ -27,13 +29,14 @@ export class TaskChange {
     lock: (tx: Transaction) => Promise<Row.Task>,
     work: (change: TaskChange) => Promise<Value>,
   ): Promise<Value> {
-    const { value, tickets } = await core.db.$transaction(async (tx) => {
-      const change = new TaskChange(tx, await lock(tx));
+    const { value, jobs } = await core.db.$transaction(async (tx) => {
+      const change = new TaskChange(core, tx, await lock(tx));
       const value = await work(change);
       if (change.events.length) await appendEvents(tx, change.task.id, { events: change.events });
-      return { value, tickets: change.tickets };
+      return { value, jobs: change.jobs };
     });
-    core.queue.dispatch(tickets);
+    core.queue.dispatch(jobs.filter(({ admitted }) => admitted));
+    if (jobs.some(({ admitted }) => !admitted)) void admitJobs(core);
     return value;
   }
 
@@ -45,8 +48,14 @@ export class TaskChange {
     this.emit({ type: "notice", level: "info", text });
   }
 
-  dispatch(...tickets: Ticket[]): void {
-    this.tickets.push(...tickets);
+  /** Adds a job for each attempt, or else one for the run, at the end of this task's line. */
+  async addJobs(kind: Row.JobKind, runId: number, attemptIds: (number | null)[] = [null]): Promise<void> {
+    const admitted = kind !== "attempt" || !hasLimits(this.core.config);
+    this.dispatch(...(await insertJobs(this.tx, this.task, { kind, runId, attemptIds, admitted })));
+  }
+
+  dispatch(...jobs: Row.Job[]): void {
+    this.jobs.push(...jobs);
   }
 
   async update(data: Omit<Row.Prisma.TaskUncheckedUpdateInput, "status">): Promise<void> {
@@ -70,6 +79,7 @@ export class TaskChange {
         cause: message,
         causeCode: cause?.code ?? null,
         startedAt: status === "queued" ? null : (this.task.startedAt ?? new Date()),
+        archived: isAtRest(status) && this.task.archived,
         endedAt: isAtRest(status) ? new Date() : null,
       },
     });

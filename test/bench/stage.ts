@@ -21,6 +21,7 @@ import { runTask, type Side } from "./side.ts";
 export interface Stage {
   options: Options;
   results: Results;
+  services: Services;
   docker: Docker;
   model: Model;
   repo: Repo;
@@ -54,7 +55,7 @@ export async function setStage(options: Options, defer: Defer): Promise<Stage> {
     const { network } = closing(await relayInContainer(model.socket, await common()));
     return { docker, common: await common(), network, files };
   });
-  const stage: Stage = { options, results: new Results(), docker, model, repo, sides: new Map(), common };
+  const stage: Stage = { options, results: new Results(), services, docker, model, repo, sides: new Map(), common };
 
   async function open(name: SideName): Promise<Side> {
     switch (name) {

@@ -1,14 +1,18 @@
 import { inject } from "vitest";
 import { type Drydock, type DrydockOptions, launchDrydock } from "./launch.ts";
+import type { Services } from "./services.ts";
 
 export type { Drydock };
 
 /** Starts the built product on the Docker engine and the PostgreSQL server of this test run. */
 export function startDrydock(options?: DrydockOptions): Promise<Drydock> {
-  const services = {
+  return launchDrydock(testServices(), options);
+}
+
+export function testServices(): Services {
+  return {
     dockerHost: inject("dockerHost"),
     databaseUrl: inject("databaseUrl"),
     baseImage: inject("baseImage"),
   };
-  return launchDrydock(services, options);
 }

@@ -17,7 +17,11 @@ const INHERITED = ["PATH", "HOME", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_
 /** The first start on an engine builds the sandbox image. */
 const START_TIMEOUT_MS = 300_000;
 
+export type Role = "up" | "orchestrator" | "worker";
+
 export interface DrydockOptions {
+  /** The command to run. A worker answers only `/healthz` and `/metrics` at its `url`. */
+  role?: Role;
   model?: { url: string; apiKey: string };
   github?: { apiUrl: string; token: string };
   /** Laid over the defaults. `undefined` removes one. */
@@ -27,18 +31,23 @@ export interface DrydockOptions {
 export type Drydock = Awaited<ReturnType<typeof launchDrydock>>;
 
 /** Runs the built product as users do, as an install of its own. It needs no test runner, so benchmarks use it too. */
-export async function launchDrydock(services: Services, { model, github, env: overrides }: DrydockOptions = {}) {
+export async function launchDrydock(services: Services, options: DrydockOptions = {}) {
+  const { role = "up", model, github, env: overrides = {} } = options;
   const dataDir = temporaryFolder("data");
   // Under root, the embedded PostgreSQL runs as another user, who has to pass through.
   chmodSync(dataDir, 0o711);
-  const database = await createDatabase(services.databaseUrl);
+  const database = "DRYDOCK_DATABASE_URL" in overrides ? undefined : await createDatabase(services.databaseUrl);
+  const port = String(await freePort());
   const env: Environment = {
     ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
     DOCKER_HOST: services.dockerHost,
     DRYDOCK_DATA_DIR: dataDir,
-    DRYDOCK_PORT: String(await freePort()),
+    DRYDOCK_PORT: port,
+    DRYDOCK_WORKER_PORT: role === "worker" ? port : undefined,
     DRYDOCK_ADMIN_TOKEN: randomBytes(24).toString("hex"),
-    DRYDOCK_DATABASE_URL: database.url,
+    DRYDOCK_DATABASE_URL: database?.url,
+    // So that any two can share a database.
+    DRYDOCK_ENCRYPTION_KEY: "a-key-that-every-test-install-shares",
     // Spare containers would only cost time, and hide those that are left behind.
     DRYDOCK_POOL_SIZE: "0",
     DRYDOCK_BASE_IMAGE: services.baseImage,
@@ -51,7 +60,7 @@ export async function launchDrydock(services: Services, { model, github, env: ov
   const url = `http://127.0.0.1:${env.DRYDOCK_PORT}`;
   const token = env.DRYDOCK_ADMIN_TOKEN ?? "";
   const client = new Client(url, token);
-  const server = serverProcess(process.execPath, [CLI, "up"], () => isHealthy(url));
+  const server = serverProcess(process.execPath, [CLI, role], () => answers(url));
   const { removeAll, ...objects } = dockerObjects(services.dockerHost, dataDir);
 
   function start(): Promise<void> {
@@ -66,7 +75,7 @@ export async function launchDrydock(services: Services, { model, github, env: ov
     try {
       await stop();
     } finally {
-      await Promise.all([removeAll(), database.drop()]);
+      await Promise.all([removeAll(), database?.drop()]);
       removeFolder(dataDir);
     }
   }
@@ -86,6 +95,7 @@ export async function launchDrydock(services: Services, { model, github, env: ov
     ...objects,
     output: server.output,
     pid: server.pid,
+    end: server.end,
     kill: () => server.end("SIGKILL"),
     stop,
     close,
@@ -105,8 +115,9 @@ export async function launchDrydock(services: Services, { model, github, env: ov
   };
 }
 
-function isHealthy(url: string): Promise<boolean> {
+/** It listens last of all. What it says depends on the test: an orchestrator with no worker is not healthy. */
+function answers(url: string): Promise<boolean> {
   return fetch(`${url}/healthz`, { signal: AbortSignal.timeout(5000) })
-    .then((response) => response.status === 200)
+    .then(() => true)
     .catch(() => false);
 }

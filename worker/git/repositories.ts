@@ -12,8 +12,11 @@ import { git, identityEnv } from "./git.ts";
 import { hasResultObject, keepResultObject } from "./lfs.ts";
 import type { Source } from "./links.ts";
 import { Mirror } from "./mirror.ts";
+import { MirrorShelf } from "./mirror-shelf.ts";
 import { Remote } from "./remote.ts";
 import { locate, type Place } from "./submodule-urls.ts";
+
+const DEMO_DATE = "2026-01-01T00:00:00Z";
 
 export interface Repository {
   id: string;
@@ -29,11 +32,17 @@ export interface Repository {
 export class Repositories {
   private readonly mirrors = new Map<string, Mirror>();
 
-  constructor(private readonly core: Core) {}
+  readonly shelf: MirrorShelf;
 
-  async open({ id, name, kind, cloneUrl }: Row.Repository): Promise<Repository> {
+  constructor(private readonly core: Core) {
+    this.shelf = new MirrorShelf(join(core.config.dataDir, "mirrors"));
+  }
+
+  /** A mere `look` does not keep the mirror from being removed for its age. */
+  async open({ id, name, kind, cloneUrl }: Row.Repository, purpose: "work" | "look" = "work"): Promise<Repository> {
     const { config, github } = this.core;
-    const mirror = await this.mirrorAt(join(config.dataDir, "mirrors", `${id}.git`));
+    if (purpose === "work") this.shelf.noteUse(id);
+    const mirror = await this.mirrorAt(this.shelf.pathOf(id));
     const url = kind === "demo" ? await mirror.exclusively(() => demoRepository(config.dataDir)) : cloneUrl;
     const place: Place = { url, name, access: kind === "github" ? "github" : "own" };
     return {
@@ -91,7 +100,8 @@ async function demoRepository(dataDir: string): Promise<string> {
   const onSample = [`--git-dir=${staging}`, "--work-tree=."];
   await git(packagePath("demo", "repository"), [...onSample, "add", "--all"]);
   await git(packagePath("demo", "repository"), [...onSample, "commit", "--message=Add the sample library"], {
-    env: identityEnv(),
+    // With a fixed date, every worker makes the same commit.
+    env: { ...identityEnv(), GIT_AUTHOR_DATE: DEMO_DATE, GIT_COMMITTER_DATE: DEMO_DATE },
   });
   await rename(staging, path);
   return path;

@@ -3,46 +3,55 @@ import type { Core } from "../../core/core.ts";
 import type { Row } from "../../core/database/client.ts";
 import { TASK_ADDRESSED } from "../../core/database/wakeups.ts";
 import { Failure, messageOf, Wait } from "../../core/failure.ts";
-import { claimJob, LEASE_SECONDS, releaseJob, renewLease } from "../../core/jobs/leases.ts";
+import { claimJob, type Release, releaseJob, renewLease } from "../../core/jobs/leases.ts";
 import type { Ticket } from "../../core/jobs/queue.ts";
 import { changeTask, type TaskChange } from "../../core/tasks/change.ts";
 import { moveAttempt, needsAgent, type Outcome, settleJob } from "../../core/tasks/runs.ts";
 import type { Status } from "../../protocol/task.ts";
+import type { Worker } from "../worker.ts";
 import { Journal } from "./journal.ts";
+import { Timeline } from "./timeline.ts";
 
-const include = {
+export const RUN_INCLUDE = {
   task: { include: { repository: true } },
   parent: true,
   selected: true,
   attempts: { include: { result: true } },
 } as const;
-export type RunRow = Row.Prisma.RunGetPayload<{ include: typeof include }>;
+export type RunRow = Row.Prisma.RunGetPayload<{ include: typeof RUN_INCLUDE }>;
 
-/** Why a job was told to stop: a person cancelled it, the worker is shutting down, or the lease is gone. */
+type Holder = Pick<Worker, "id" | "core" | "engineWatch" | "tracing">;
+
+/** Why a job was told to stop: a person cancelled it, or it goes back to the queue. */
 export class Interruption extends Error {
-  constructor(readonly kind: "cancelled" | "stopped" | "lost") {
-    super(`The job was ${kind}.`);
+  constructor(readonly kind: "cancelled" | Release) {
+    super(`The job was interrupted (${kind}).`);
   }
 }
 
 /** A job while this worker holds its lease. Every write goes through here, and is refused once the lease is gone. */
 export class HeldJob {
   readonly journal: Journal;
+  readonly timeline: Timeline;
   readonly attempt: RunRow["attempts"][number] | undefined;
   /** Set whenever someone may have sent a message. Whoever reads them clears it. */
   mayHaveMessages = true;
   private readonly interruption = new AbortController();
+  private readonly core: Core;
+  private readonly takenAt = Date.now();
   private lost = false;
 
   private constructor(
-    private readonly core: Core,
+    private readonly holder: Holder,
     private readonly row: Row.Job,
     readonly run: RunRow,
   ) {
+    this.core = holder.core;
     setMaxListeners(0, this.signal);
     this.attempt = run.attempts.find(({ id }) => id === row.attemptId);
+    this.timeline = new Timeline(holder, row, run);
     this.journal = new Journal(
-      core.db,
+      this.core.db,
       run.taskId,
       {
         ticket: row,
@@ -52,9 +61,11 @@ export class HeldJob {
     );
   }
 
-  static async claim(core: Core, ticket: Ticket, workerId: string): Promise<HeldJob | undefined> {
-    const row = await claimJob(core.db, ticket, workerId);
-    return row && new HeldJob(core, row, await core.db.run.findUniqueOrThrow({ where: { id: row.runId }, include }));
+  static async claim(holder: Holder, ticket: Ticket): Promise<HeldJob | undefined> {
+    const row = await claimJob(holder.core, ticket, holder.id);
+    if (!row) return undefined;
+    const run = await holder.core.db.run.findUniqueOrThrow({ where: { id: row.runId }, include: RUN_INCLUDE });
+    return new HeldJob(holder, row, run);
   }
 
   get signal(): AbortSignal {
@@ -90,24 +101,32 @@ export class HeldJob {
 
   enter(phase: Status, model?: string): void {
     this.signal.throwIfAborted();
+    this.timeline.enter(phase);
     this.changeLater((change) => moveAttempt(change, this.row.attemptId ?? 0, phase, { model }));
   }
 
   /** Asks the database whether the job may go on. Call it before an act that cannot be taken back. */
   async confirm(): Promise<void> {
-    const standing = await renewLease(this.core.db, this.row);
+    const standing = await renewLease(this.core, this.row);
     if (standing !== "held") this.interrupt(standing);
+    this.signal.throwIfAborted();
+  }
+
+  /** Call it before a container's death is blamed on what ran in it. If Docker went away, the job starts again. */
+  async ruleOutOutage(): Promise<void> {
+    if (await this.holder.engineWatch.wasDownSince(this.takenAt)) this.interrupt("outage");
     this.signal.throwIfAborted();
   }
 
   /** Does the work while keeping the lease, and records how it ended. */
   async perform(work: () => Promise<void>): Promise<void> {
     const check = (): void => void this.confirm().catch(() => {});
-    const heartbeat = setInterval(check, (LEASE_SECONDS * 1000) / 3);
+    const heartbeat = setInterval(check, (this.core.config.leaseSeconds * 1000) / 3);
     const unwatch = this.core.wakeups.watch(TASK_ADDRESSED, this.run.taskId, () => {
       this.mayHaveMessages = true;
       check();
     });
+    let ending = "dropped";
     try {
       // A cancellation between the claim and the watch woke nobody.
       check();
@@ -116,9 +135,9 @@ export class HeldJob {
         (error: unknown) => this.outcomeOf(error),
       );
       await this.journal.flush();
-      if (outcome && !this.lost) await this.change((change) => settleJob(change, this.row, outcome));
-      else await releaseJob(this.core, this.row, this.lost ? "lost" : "stopped");
+      ending = await this.record(this.lost ? await this.whyLost() : outcome);
     } finally {
+      this.timeline.end(ending);
       // Whatever the job left running in the background ends with it.
       this.interrupt("stopped");
       clearInterval(heartbeat);
@@ -131,10 +150,25 @@ export class HeldJob {
     this.interrupt("lost");
   }
 
-  /** Nothing, if the job has not ended but is to be taken up again. */
-  private outcomeOf(error: unknown): Outcome | undefined {
+  private async record(outcome: Outcome | Release): Promise<string> {
+    if (typeof outcome === "string") return releaseJob(this.core, this.row, outcome).then(() => outcome);
+    await this.change((change) => settleJob(change, this.row, outcome));
+    return outcome.ending;
+  }
+
+  private async whyLost(): Promise<Release> {
+    return (await this.core.wakeups.wasCutSince(this.takenAt)) ? "outage" : "lost";
+  }
+
+  /** How the job has ended, or else why it is to be taken up again. */
+  private async outcomeOf(error: unknown): Promise<Outcome | Release> {
+    // An outage shows as any kind of error, so it is known by its time.
+    if (!this.signal.aborted && !(error instanceof Wait)) {
+      if (!(error instanceof Failure) && (await this.core.wakeups.wasCutSince(this.takenAt))) return "outage";
+      await this.ruleOutOutage().catch(() => {});
+    }
     const reason: unknown = this.signal.aborted ? this.signal.reason : error;
-    if (reason instanceof Interruption) return reason.kind === "cancelled" ? { ending: "cancelled" } : undefined;
+    if (reason instanceof Interruption) return reason.kind === "cancelled" ? { ending: "cancelled" } : reason.kind;
     if (reason instanceof Failure) return { ending: reason instanceof Wait ? "waiting" : "failed", cause: reason };
     this.core.log.error({ err: error, task: this.run.taskId }, "a job failed unexpectedly");
     const message = `Drydock itself failed: ${messageOf(error)}\nThe server's log has the details. Retry the task.`;

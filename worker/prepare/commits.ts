@@ -28,7 +28,7 @@ interface Heads {
   ownBranch: string | undefined;
 }
 
-function pinnedCommits({
+export function pinnedCommits({
   targetBranch,
   trustedCommit,
   baseCommit,

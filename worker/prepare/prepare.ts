@@ -5,6 +5,7 @@ import { Failure } from "../../core/failure.ts";
 import { headline } from "../../core/text.ts";
 import type { Repository } from "../git/repositories.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
+import type { Journal } from "../jobs/journal.ts";
 import { addPackages, type Packages } from "../packages/private-snapshot.ts";
 import type { Reservation } from "../sandbox/pool.ts";
 import type { Worker } from "../worker.ts";
@@ -13,10 +14,15 @@ import { type Commits, pinCommits } from "./commits.ts";
 import { BARE, type Environment, readEnvironment } from "./environment.ts";
 import type { Snapshot } from "./snapshot-store.ts";
 
+/** Whom a sandbox is prepared for: a job, or a terminal, which holds no lease and stores nothing. */
+export type Client = Pick<HeldJob, "run" | "attempt" | "signal"> & {
+  journal: Pick<Journal, "event" | "notice" | "step">;
+};
+
 /** All that the later phases of an attempt work from. */
-export interface Prepared {
+export interface Prepared<For extends Client = HeldJob> {
   worker: Worker;
-  job: HeldJob;
+  job: For;
   repository: Repository;
   commits: Commits;
   environment: Environment;
@@ -26,6 +32,15 @@ export interface Prepared {
 }
 
 export async function prepare(worker: Worker, job: HeldJob, reservation?: Reservation): Promise<Prepared> {
+  return addPackages({ ...(await prepareFor(worker, job, (repository) => pinCommits(job, repository))), reservation });
+}
+
+/** All but the packages that the task has added. */
+export async function prepareFor<For extends Client>(
+  worker: Worker,
+  job: For,
+  pin: (repository: Repository) => Promise<Commits>,
+): Promise<Omit<Prepared<For>, "packages">> {
   const { run, journal, signal } = job;
   journal.step("Fetching the repository");
   const repository = await worker.repositories.open(run.task.repository);
@@ -34,7 +49,7 @@ export async function prepare(worker: Worker, job: HeldJob, reservation?: Reserv
   }
   const { db, config } = worker.core;
   const [commits, secrets] = await Promise.all([
-    pinCommits(job, repository),
+    pin(repository),
     db.secret.findMany({
       where: { repositoryId: repository.id },
       select: { name: true, sealed: true },
@@ -56,15 +71,15 @@ export async function prepare(worker: Worker, job: HeldJob, reservation?: Reserv
   const { environment, snapshot } = await snapshotFor(worker, job, recipe);
   for (const warning of snapshot.warnings) journal.notice("warning", warning);
   const allowedHosts = permittedHosts(environment.allowedHosts, config);
-  return addPackages({
+  return {
     worker,
     job,
     repository,
     commits,
     environment: { ...environment, allowedHosts },
     snapshot,
-    reservation,
-  });
+    reservation: undefined,
+  };
 }
 
 /** Why a devcontainer.json would not do, so that not every task finds it out again. */
@@ -72,8 +87,8 @@ const unusable = new LRUCache<string, string>({ max: 200, ttl: 60 * MINUTE_MS })
 
 /** A devcontainer.json is written for an editor, and may need sudo or features. So it is tried, and no more. */
 async function snapshotFor(
-  { snapshots }: Worker,
-  job: HeldJob,
+  { snapshots, engineWatch }: Worker,
+  job: Client,
   recipe: Recipe,
 ): Promise<Pick<Prepared, "environment" | "snapshot">> {
   const { repository, environment, secrets } = recipe;
@@ -81,10 +96,12 @@ async function snapshotFor(
   const key = JSON.stringify([repository.id, image, setup, manifests, secrets]);
   let problem = fallback && unusable.get(key);
   if (!fallback || !problem) {
+    const startedAt = Date.now();
     try {
       return { environment, snapshot: await snapshots.acquire(recipe, job) };
     } catch (error) {
-      if (!fallback || !(error instanceof Failure)) throw error;
+      // A fault of the engine says nothing about the file.
+      if (!fallback || !(error instanceof Failure) || (await engineWatch.wasDownSince(startedAt))) throw error;
       problem = headline(error.message, 500);
       unusable.set(key, problem);
     }

@@ -1,6 +1,6 @@
 import { orAbort } from "../../core/deadline.ts";
 import type { EventBody } from "../../protocol/events.ts";
-import type { HeldJob } from "../jobs/held-job.ts";
+import type { Client } from "./prepare.ts";
 
 type Build<Value> = (report: (event: EventBody) => void, signal: AbortSignal) => Promise<Value>;
 
@@ -8,7 +8,7 @@ type Build<Value> = (report: (event: EventBody) => void, signal: AbortSignal) =>
 export class SharedBuild<Value> {
   readonly done: Promise<Value>;
   private readonly abandoned = new AbortController();
-  private readonly waiting = new Set<HeldJob>();
+  private readonly waiting = new Set<Client>();
   private readonly events: EventBody[] = [];
 
   constructor(build: Build<Value>) {
@@ -22,7 +22,7 @@ export class SharedBuild<Value> {
     return this.abandoned.signal.aborted;
   }
 
-  async join(job: HeldJob): Promise<Value> {
+  async join(job: Client): Promise<Value> {
     this.waiting.add(job);
     for (const event of this.events) job.journal.event({ ...event });
     try {

@@ -16,14 +16,14 @@ export interface Snapshot extends Stored {
   release(): void;
 }
 
-/** This install's snapshots. Docker's list of images is the record, and is read once. */
+/** This worker's snapshots. Docker's list of images is the record, and is read once. */
 export class SnapshotStore {
   private readonly entries = new Map<string, Stored>();
   private readonly usage = new WeakMap<Stored, { users: number; lastUsed: number }>();
 
   constructor(
     private readonly docker: Docker,
-    private readonly installId: string,
+    private readonly workerId: string,
   ) {}
 
   async load(): Promise<void> {
@@ -81,7 +81,7 @@ export class SnapshotStore {
       if (usage.users) continue;
       this.entries.delete(stored.image);
       try {
-        await this.docker.getImage(stored.image).remove();
+        await this.docker.getImage(stored.image).remove({ force: true });
         excess -= bytes;
       } catch {
         // A container that is on its way out still holds it. The next sweep tries again.
@@ -97,6 +97,6 @@ export class SnapshotStore {
   }
 
   private images(): Promise<Docker.ImageInfo[]> {
-    return this.docker.listImages({ filters: { label: [`${INSTALL_LABEL}=${this.installId}`] } });
+    return this.docker.listImages({ filters: { label: [`${INSTALL_LABEL}=${this.workerId}`] } });
   }
 }

@@ -6,12 +6,13 @@ import { Failure } from "../../core/failure.ts";
 import { sha256 } from "../../core/secrets.ts";
 import { count } from "../../core/text.ts";
 import { fetchLinks } from "../git/links.ts";
-import type { HeldJob } from "../jobs/held-job.ts";
 import type { Containers, Sandbox } from "../sandbox/containers.ts";
 import { repositoryImage } from "./base-image.ts";
 import { type Build, type Recipe, setUp } from "./build-snapshot.ts";
-import { changedFiles, changedIngredient, type Ingredients } from "./freshness.ts";
+import { changedFiles, changedIngredient, type Facts, type Ingredients } from "./freshness.ts";
 import { type HostConfiguration, hostConfiguration } from "./host-config.ts";
+import type { Client } from "./prepare.ts";
+import type { SnapshotRegistry } from "./registry.ts";
 import { SharedBuild } from "./shared-build.ts";
 import type { Snapshot, SnapshotStore, Stored } from "./snapshot-store.ts";
 
@@ -26,7 +27,10 @@ interface Parts {
   containers: Containers;
   store: SnapshotStore;
   heavySlots: LimitFunction;
+  registry: SnapshotRegistry | undefined;
   sandboxImage: string;
+  /** The same on every machine that built the sandbox image from the same sources, which its id is not. */
+  sandboxVersion: string;
 }
 
 /** Finds the snapshot that serves a commit, or builds it. */
@@ -36,7 +40,7 @@ export class Snapshots {
 
   constructor(private readonly parts: Parts) {}
 
-  async acquire(recipe: Recipe, job: HeldJob): Promise<Snapshot> {
+  async acquire(recipe: Recipe, job: Client): Promise<Snapshot> {
     const { repository, environment, secrets, commit } = recipe;
     const key = JSON.stringify([repository.id, settingsOf(recipe), secrets, environment.manifests]);
     for (;;) {
@@ -62,7 +66,7 @@ export class Snapshots {
   }
 
   private async findOrBuild(recipe: Recipe, audience: Audience): Promise<Stored> {
-    const { core, docker, heavySlots, sandboxImage } = this.parts;
+    const { core, docker, heavySlots, registry, sandboxImage, sandboxVersion } = this.parts;
     const { setupMinutes: minutes, snapshotHours } = core.config;
     const { environment } = recipe;
     const { signal, report } = audience;
@@ -72,22 +76,36 @@ export class Snapshots {
     const { image } = environment;
     const base = image ? await repositoryImage(docker, image, { minutes, signal, onOutput }) : sandboxImage;
     const ingredients = {
-      image: sha256(sandboxImage + base),
+      image: sha256(sandboxVersion + (image ? base : "")),
       settings: sha256(settingsOf(recipe)),
       secrets: sha256(JSON.stringify(recipe.secrets)),
     };
     const found = await this.find(recipe, ingredients, signal);
     const usable = typeof found === "string" ? undefined : found;
-    if (usable && (environment.locked || Date.now() - usable.builtAt < snapshotHours * 60 * MINUTE_MS)) {
+    const isFresh = ({ builtAt }: Facts): boolean =>
+      environment.locked || Date.now() - builtAt < snapshotHours * 60 * MINUTE_MS;
+    if (usable && isFresh(usable)) {
       say(`Reusing the snapshot built on ${usable.commit.slice(0, 7)}: nothing that set-up depends on has changed.`);
       return usable;
+    }
+
+    for (const shared of (await registry?.of(recipe.repository.id)) ?? []) {
+      const { facts } = shared;
+      if (!isFresh(facts) || changedIngredient(facts.ingredients, ingredients)) continue;
+      if (await misfit(recipe, facts, signal)) continue;
+      say(`Pulling the snapshot that was built on ${facts.commit.slice(0, 7)} from the registry.`);
+      const pulled = await registry?.pull(shared, signal, (problem) => say(problem, "warning"));
+      if (pulled) return pulled;
+      break;
     }
 
     const reason = usable ? `there is no lock file and the last is over ${count(snapshotHours, "hour")} old` : found;
     const detected = environment.detected.length ? ` Found: ${environment.detected.join(", ")}.` : "";
     say(`Building a snapshot, because ${reason}.${detected}`);
     try {
-      return await heavySlots(() => this.build(recipe, base, ingredients, audience));
+      const built = await heavySlots(() => this.build(recipe, base, ingredients, audience));
+      registry?.push(built);
+      return built;
     } catch (error) {
       if (!usable || !(error instanceof Failure) || !(await this.parts.store.stillExists(usable))) throw error;
       say(`The build failed, so the last snapshot serves. ${error.message.split("\n")[0]}`, "warning");
@@ -96,23 +114,16 @@ export class Snapshots {
   }
 
   /** The newest snapshot that fits, or else why the likeliest does not. */
-  private async find(
-    { repository, commit, environment }: Recipe,
-    ingredients: Ingredients,
-    signal: AbortSignal,
-  ): Promise<Stored | string> {
+  private async find(recipe: Recipe, ingredients: Ingredients, signal: AbortSignal): Promise<Stored | string> {
     const { store } = this.parts;
-    const all = store.of(repository.id);
+    const all = store.of(recipe.repository.id);
     const alike = all.filter((stored) => !changedIngredient(stored.ingredients, ingredients));
-    const exact = alike.filter((stored) => stored.commit === commit);
+    const exact = alike.filter((stored) => stored.commit === recipe.commit);
     const reasons = [];
     for (const stored of new Set([...exact, ...alike.slice(0, MAX_CANDIDATES)])) {
-      const misfit = await repository.mirror.changes(stored.commit, commit).then(
-        (changes) => changedFiles(stored, environment, changes) ?? fetchableNow(repository, stored, signal),
-        () => "the commit of the last one is gone",
-      );
-      if (!misfit && (await store.stillExists(stored))) return stored;
-      reasons.push(misfit ?? "the last one was removed");
+      const reason = await misfit(recipe, stored, signal);
+      if (!reason && (await store.stillExists(stored))) return stored;
+      reasons.push(reason ?? "the last one was removed");
     }
     return reasons[0] ?? (all[0] && changedIngredient(all[0].ingredients, ingredients)) ?? "the repository has none";
   }
@@ -147,10 +158,22 @@ export class Snapshots {
   }
 }
 
+/** Why a snapshot with the right ingredients does not serve this commit, if it does not. */
+function misfit(
+  { repository, commit, environment }: Recipe,
+  facts: Facts,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  return repository.mirror.changes(facts.commit, commit).then(
+    (changes) => changedFiles(facts, environment, changes) ?? fetchableNow(repository, facts, signal),
+    () => "the commit of the last one is gone",
+  );
+}
+
 /** A snapshot that lacks a submodule or an LFS file serves only as long as that cannot be had. */
 async function fetchableNow(
   repository: Recipe["repository"],
-  { commit, warnings }: Stored,
+  { commit, warnings }: Facts,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   if (!warnings.length) return undefined;

@@ -1,0 +1,71 @@
+import http from "node:http";
+import https from "node:https";
+import { finished } from "node:stream/promises";
+import Docker from "dockerode";
+import { pause } from "../../core/periodic.ts";
+
+const RECONNECT_MS = 500;
+const PING_DEADLINE_MS = 30_000;
+
+/** Knows whether the Docker engine is there and when it last was not, from a stream that ends only when it does. */
+export class EngineWatch {
+  isUp = true;
+  private downAt = 0;
+  private listening = new AbortController();
+  private readonly stopping = new AbortController();
+  private readonly probe = new Docker();
+  private readonly loop: Promise<void>;
+
+  constructor(docker: Docker) {
+    // An engine that is shutting down refuses new connections, but still answers on those that are kept alive.
+    const { protocol } = docker.modem as { protocol?: string };
+    const agent = protocol === "https" ? new https.Agent() : new http.Agent();
+    this.probe.modem = Object.assign(Object.create(docker.modem), { agent });
+    this.loop = this.watch();
+  }
+
+  async wasDownSince(time: number): Promise<boolean> {
+    if (this.isUp && !(await this.answers())) {
+      this.noteOutage();
+      this.listening.abort();
+    }
+    return !this.isUp || this.downAt >= time;
+  }
+
+  stop(): Promise<void> {
+    this.stopping.abort();
+    this.listening.abort();
+    return this.loop;
+  }
+
+  private async watch(): Promise<void> {
+    do {
+      this.listening = new AbortController();
+      try {
+        // No object has this label, so the stream stays empty.
+        const filters = { label: ["drydock.nothing"] };
+        const events = await this.probe.getEvents({ filters, abortSignal: this.listening.signal });
+        this.isUp = true;
+        await finished(events.resume());
+      } catch {
+        // It is the same outage, however the stream ends.
+      }
+      this.noteOutage();
+    } while (await pause(RECONNECT_MS, this.stopping.signal));
+  }
+
+  private answers(): Promise<boolean> {
+    const request = {
+      path: "/_ping",
+      method: "GET",
+      statusCodes: { 200: true },
+      abortSignal: AbortSignal.timeout(PING_DEADLINE_MS),
+    };
+    return new Promise((resolve) => this.probe.modem.dial(request, (error) => resolve(!error)));
+  }
+
+  private noteOutage(): void {
+    this.isUp = false;
+    this.downAt = Date.now();
+  }
+}
