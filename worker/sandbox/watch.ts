@@ -1,0 +1,102 @@
+// The kernel holds a sandbox to its memory and processes, but tells nobody, and nothing holds it to a share of the
+// disk. So the worker asks the engine, whose word the sandbox cannot change, and ends what stays at a limit.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Config } from "../../core/config.ts";
+import { Failure } from "../../core/failure.ts";
+import { filledTheDisk, type Overrun, outOfMemory, tooManyProcesses, wroteTooMuch } from "./overrun.ts";
+
+const MIN_PAUSE_MS = 1000;
+/** With many sandboxes each is looked at less often, so that the watch costs the same: 20 looks a second at most. */
+const PAUSE_MS_FOR_EACH = 50;
+/** The engine walks all the files that a sandbox wrote. It spends at most one part in this many of its time on that. */
+const WALK_SHARE = 20;
+/** A command that is killed for its memory is news for the agent, which can try a smaller way. This many are not. */
+const MAX_MEMORY_KILLS = 5;
+/** The kernel may report one shortage several times. */
+const SAME_KILL_MS = 250;
+const RECENT_KILL_MS = 10_000;
+/** How long after a container's end the engine's word on its memory may come. */
+const EVENT_DELAY_MS = 500;
+/** Forks fail and processes end all the time, so the count hovers just below the limit. */
+const NEARLY = 0.95;
+const CANNOT_FORK = /EAGAIN|Resource temporarily unavailable|cannot fork/i;
+
+/** What the watch can find out about one sandbox, and do to it. */
+export interface Watched {
+  writtenMb(): Promise<number>;
+  processes(): Promise<number>;
+  freeMb(): Promise<number>;
+  /** How many sandboxes there are on this worker. */
+  crowd(): number;
+  /** Kills its commands. Its work can still be collected. */
+  halt(cause: Overrun): void;
+  remove(): Promise<void>;
+}
+
+export class Watch {
+  private timer: NodeJS.Timeout | undefined;
+  private writtenMb = 0;
+  private walkMs = 0;
+  private wasAtProcessLimit = false;
+  private memoryKills = 0;
+  private killedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(
+    private readonly sandbox: Watched,
+    private readonly config: Config,
+  ) {
+    this.lookLater();
+  }
+
+  stop(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+  }
+
+  noteMemoryKill(): void {
+    if (performance.now() - this.killedAt < SAME_KILL_MS) return;
+    this.killedAt = performance.now();
+    if (++this.memoryKills === MAX_MEMORY_KILLS) this.sandbox.halt(outOfMemory(this.config));
+  }
+
+  /** A sandbox may break at a limit before the watch has seen it there. This gives such a failure its true name. */
+  async explain(error: unknown): Promise<unknown> {
+    if (!(error instanceof Failure && ["sandbox_lost", "sandbox_error"].includes(error.code))) return error;
+    if (CANNOT_FORK.test(error.message)) return tooManyProcesses(this.config);
+    if (!this.timer) return error;
+    const [writtenMb] = await Promise.all([this.sandbox.writtenMb().catch(() => 0), sleep(EVENT_DELAY_MS)]);
+    if (writtenMb >= this.config.sandboxDiskMb) return wroteTooMuch(this.config);
+    return performance.now() - this.killedAt < RECENT_KILL_MS ? outOfMemory(this.config) : error;
+  }
+
+  private lookLater(): void {
+    const pauseMs = Math.max(MIN_PAUSE_MS, this.sandbox.crowd() * PAUSE_MS_FOR_EACH, this.walkMs * WALK_SHARE);
+    // Sandboxes that started together are not looked at together.
+    this.timer = setTimeout(() => this.look(), pauseMs * (1 + Math.random() / 4)).unref();
+  }
+
+  private async look(): Promise<void> {
+    // If the container or the engine has gone, whoever uses the sandbox hears of that.
+    await Promise.allSettled([this.checkDisk(), this.checkProcesses()]);
+    if (this.timer) this.lookLater();
+  }
+
+  private async checkDisk(): Promise<void> {
+    const { sandbox, config } = this;
+    const [before, startedAt] = [this.writtenMb, performance.now()];
+    this.writtenMb = await sandbox.writtenMb();
+    this.walkMs = performance.now() - startedAt;
+    const isLargeAndGrowing = this.writtenMb > Math.max(before, config.minFreeDiskMb);
+    if (isLargeAndGrowing && (await sandbox.freeMb()) < config.minFreeDiskMb) {
+      sandbox.halt(filledTheDisk(this.writtenMb));
+      // Collecting its work would take still more of the disk.
+      await sandbox.remove();
+    } else if (this.writtenMb >= config.sandboxDiskMb) sandbox.halt(wroteTooMuch(config));
+  }
+
+  private async checkProcesses(): Promise<void> {
+    const isAtLimit = (await this.sandbox.processes()) >= Math.floor(this.config.sandboxProcesses * NEARLY);
+    if (isAtLimit && this.wasAtProcessLimit) this.sandbox.halt(tooManyProcesses(this.config));
+    this.wasAtProcessLimit = isAtLimit;
+  }
+}
