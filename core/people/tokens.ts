@@ -2,14 +2,13 @@
 import { randomBytes } from "node:crypto";
 import type { ApiToken, NewApiToken } from "../../protocol/people.ts";
 import type { Database, Row } from "../database/client.ts";
-import { MINUTE_MS } from "../deadline.ts";
+import { DAY_MS, MINUTE_MS } from "../deadline.ts";
 import { Failure } from "../failure.ts";
 import { sha256 } from "../secrets.ts";
 import { type Actor, asActor } from "./actor.ts";
 
 /** So that secret scanners can tell one. */
 const PREFIX = "drydock_";
-export const DAY_MS = 24 * 60 * MINUTE_MS;
 const MAX_TOKENS = 50;
 
 export async function createToken(

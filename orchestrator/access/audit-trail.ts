@@ -1,8 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Core } from "../../core/core.ts";
-import { MINUTE_MS } from "../../core/deadline.ts";
+import { DAY_MS, MINUTE_MS } from "../../core/deadline.ts";
 import { audit } from "../../core/people/audit.ts";
-import { DAY_MS } from "../../core/people/tokens.ts";
 import { every, type Stoppable } from "../../core/periodic.ts";
 import { isReading, ruleOf } from "./rules.ts";
 

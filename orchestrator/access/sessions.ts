@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import session, { type SessionStore } from "@fastify/session";
 import type { FastifyInstance, FastifyRequest, Session } from "fastify";
 import type { Database } from "../../core/database/client.ts";
+import { DAY_MS } from "../../core/deadline.ts";
 import { type Actor, asActor } from "../../core/people/actor.ts";
-import { DAY_MS } from "../../core/people/tokens.ts";
 import { sha256 } from "../../core/secrets.ts";
 
 const SESSION_MS = 30 * DAY_MS;

@@ -89,7 +89,7 @@ test.concurrent("the file tools answer, and a mistake comes back as advice", asy
       twice: tool("edit", { path: "lines.txt", old_text: "t", new_text: "T" }),
       nul: "echo \0",
       unknown: tool("browse", {}),
-      wrong: tool("shell", { cmd: "ls" }),
+      wrong: tool("shell", {}),
       broken: tool("shell", '{"command": "touch cut'),
     }),
   ).toEqual({
@@ -101,7 +101,7 @@ test.concurrent("the file tools answer, and a mistake comes back as advice", asy
     readPipe: expect.stringContaining("is no file"),
     writePipe: expect.stringContaining("is no file"),
     twice: expect.stringContaining("more than once"),
-    nul: expect.stringContaining("null bytes"),
+    nul: expect.stringContaining("NUL character"),
     unknown: expect.stringContaining('There is no tool "browse"'),
     wrong: expect.stringContaining("at command"),
     broken: expect.stringContaining("the call was not run"),

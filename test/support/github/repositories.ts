@@ -2,6 +2,7 @@ import { createRepo, type Files } from "../git.ts";
 import { hasRole, notAccessible, reading, roleOf, signedIn } from "./access.ts";
 import { byId, found, type Routes, refusal } from "./http.ts";
 import type { Hub } from "./hub.ts";
+import { paged } from "./lists.ts";
 import type { Repository } from "./records.ts";
 
 export interface RepositoryOptions {
@@ -82,6 +83,11 @@ export const repositoryRoutes: Routes = {
     const repo = reading(call, "metadata");
     const [admin, push] = [hasRole(repo, call.actor, "admin"), hasRole(repo, call.actor, "write")];
     return { ...repo.info, parent: repo.parent?.info, archived: false, permissions: { admin, push, pull: true } };
+  },
+
+  "GET /repos/{owner}/{repo}/branches": (call) => {
+    const tips = reading(call, "contents").git.branches();
+    return paged(call, Array.from(tips, ([name, sha]) => ({ name, commit: { sha }, protected: false })));
   },
 
   "GET /repos/{owner}/{repo}/collaborators/{login}/permission": (call) => {
