@@ -4,7 +4,9 @@ import { ConnectionStore } from "./connections.ts";
 import { connectDatabase, type Database } from "./database/client.ts";
 import { migrate } from "./database/migrations.ts";
 import { MODELS_CHANGED, Wakeups } from "./database/wakeups.ts";
+import { bookPace } from "./duties.ts";
 import { GitHubAccess } from "./github/access.ts";
+import { WRITE_BURST } from "./github/pacer.ts";
 import { JobQueue } from "./jobs/queue.ts";
 import { openVault } from "./keyring.ts";
 import { createLog, type Log } from "./log.ts";
@@ -56,7 +58,11 @@ export async function openCore(config: Config, databaseUrl: string): Promise<Cor
     vault,
     connections,
     coolDowns,
-    github: new GitHubAccess(config.githubApiUrl, config.githubWriteSeconds * 1000, connections),
+    github: new GitHubAccess(
+      config.githubApiUrl,
+      (account) => bookPace(db, `github ${account}`, config.githubWriteSeconds * 1000, WRITE_BURST),
+      connections,
+    ),
     close: async () => {
       await Promise.all([queue.close(), wakeups.close()]);
       await db.$disconnect();

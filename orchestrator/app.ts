@@ -6,7 +6,7 @@ import fastify, { type FastifyBaseLogger, type FastifyInstance } from "fastify";
 import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
 import type { Core } from "../core/core.ts";
 import { version } from "../core/package.ts";
-import type { Stoppable } from "../core/periodic.ts";
+import { type Stoppable, together } from "../core/periodic.ts";
 import { auditTrail, sweepExpired } from "./access/audit-trail.ts";
 import { guard } from "./access/guard.ts";
 import { Identity } from "./access/identity.ts";
@@ -96,10 +96,10 @@ export async function createApp(core: Core, adminToken: string, probes: Probes):
   );
   await dashboardRoutes(app);
 
-  const chores: Stoppable[] = [];
+  let chores: Stoppable | undefined;
   app.addHook("onListen", async () => {
-    chores.push(startGitHubWork(core), sweepExpired(core));
+    chores = together(startGitHubWork(core), sweepExpired(core));
   });
-  app.addHook("onClose", () => Promise.all(chores.map((chore) => chore.stop())));
+  app.addHook("onClose", async () => chores?.stop());
   return app;
 }

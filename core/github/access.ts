@@ -44,7 +44,7 @@ export class GitHubAccess {
 
   constructor(
     readonly apiUrl: string,
-    private readonly writeGapMs: number,
+    private readonly bookWrite: (account: string) => Promise<number>,
     private readonly connections: ConnectionStore,
   ) {}
 
@@ -68,7 +68,8 @@ export class GitHubAccess {
 
   async client(repository: string, purpose: Purpose): Promise<GitHubClient> {
     const installation = await this.installationOf(repository);
-    const pacer = this.pacers.get(installation?.id) ?? new Pacer(this.writeGapMs);
+    const pacer =
+      this.pacers.get(installation?.id) ?? new Pacer(() => this.bookWrite(String(installation?.id ?? "token")));
     this.pacers.set(installation?.id, pacer);
     return createClient(this.apiUrl, {
       pacer,

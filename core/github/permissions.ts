@@ -2,14 +2,15 @@ import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { Row } from "../database/client.ts";
 import { type GitHubClient, splitName } from "./client.ts";
-import { explainGitHubError, isFinal } from "./errors.ts";
+import { explainGitHubError, isFinal, isRefusal } from "./errors.ts";
 
 export type Level = "none" | "read" | "write";
 
 /** Undefined if the repository is gone, or its name is now another's. */
 type Visibility = "public" | "private" | undefined;
 type Account = Pick<Row.User, "login" | "githubId">;
-type Repository = Pick<Row.Repository, "name" | "githubId">;
+/** Without an id, it is whichever repository has that name now. */
+type Repository = { name: string; githubId?: string | null };
 
 const QUESTIONS_AT_ONCE = 8;
 const MAX_ANSWERS = 20_000;
@@ -37,9 +38,12 @@ export class Permissions {
       const client = await this.clientFor(repository.name);
       const visibility = await this.visibilities.recall(place, maxAgeMs / 10, () => visibilityOf(client, repository));
       if (!visibility) return "none";
-      const level = await levelOf(client, account, repository.name);
-      // GitHub tells people's permissions only to those who can push, which Drydock need not on a public repository.
-      return level === "none" && visibility === "public" ? "read" : level;
+      if (visibility === "private") return levelOf(client, account, repository.name);
+      // GitHub tells people's permissions only to those who can push, and a public repository needs no token at all.
+      const level = await levelOf(client, account, repository.name).catch((error: unknown) =>
+        isRefusal(error) ? "none" : Promise.reject(error),
+      );
+      return level === "write" ? "write" : "read";
     };
     return this.levels.recall(`${account.githubId} ${place}`, maxAgeMs, () =>
       this.inTurn(ask).catch((error: unknown) => Promise.reject(explainGitHubError(error, "check your access"))),
@@ -49,7 +53,7 @@ export class Permissions {
 
 async function visibilityOf(client: GitHubClient, { name, githubId }: Repository): Promise<Visibility> {
   const found = await unlessRefused(client.repos.get({ ...splitName(name) }));
-  if (!found || String(found.id) !== githubId) return undefined;
+  if (!found || (githubId !== undefined && String(found.id) !== githubId)) return undefined;
   return found.private ? "private" : "public";
 }
 

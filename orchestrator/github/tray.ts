@@ -5,7 +5,6 @@ import { isFinal, RateLimited } from "../../core/github/errors.ts";
 import type { Stoppable } from "../../core/periodic.ts";
 
 const LOOK_AGAIN_MS = 1000;
-const HOLD_SECONDS = 60;
 const MAX_WAIT_MS = 600_000;
 /** With the waits between them, about three days. */
 const MAX_TRIES = 450;
@@ -18,14 +17,14 @@ export class NotYet extends Error {}
 
 /** Does a tray's errands one at a time, most urgent first, and each until it is done or refused. */
 export function workThrough<Errand>(core: Core, tray: Row.Tray, handle: Handler<Errand>): Stoppable {
-  const { db, log, wakeups } = core;
+  const { config, db, log, wakeups } = core;
   let stopped = false;
   let wake = (): void => {};
   const onAdded = (): void => wake();
 
   const doNext = async (): Promise<boolean> => {
     const [errand] = await db.$queryRaw<Row.Errand[]>`
-      UPDATE "Errand" SET "heldUntil" = now() + make_interval(secs => ${HOLD_SECONDS}), tries = tries + 1
+      UPDATE "Errand" SET "heldUntil" = now() + make_interval(secs => ${config.leaseSeconds}), tries = tries + 1
       WHERE id = (
         SELECT id FROM "Errand"
         WHERE tray = ${tray}::"Tray" AND "dueAt" <= now() AND ("heldUntil" IS NULL OR "heldUntil" < now())

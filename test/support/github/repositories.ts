@@ -87,7 +87,10 @@ export const repositoryRoutes: Routes = {
 
   "GET /repos/{owner}/{repo}/branches": (call) => {
     const tips = reading(call, "contents").git.branches();
-    return paged(call, Array.from(tips, ([name, sha]) => ({ name, commit: { sha }, protected: false })));
+    return paged(
+      call,
+      Array.from(tips, ([name, sha]) => ({ name, commit: { sha }, protected: false })),
+    );
   },
 
   "GET /repos/{owner}/{repo}/collaborators/{login}/permission": (call) => {
