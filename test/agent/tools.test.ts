@@ -1,5 +1,6 @@
 // The sandbox's tools, called over the channel as the worker calls them.
 import { afterAll, expect, inject, test } from "vitest";
+import { readConfig } from "../../core/config.ts";
 import { AgentMessage } from "../../protocol/agent.ts";
 import { jsonLine } from "../../protocol/json-lines.ts";
 import { Containers } from "../../worker/sandbox/containers.ts";
@@ -7,8 +8,8 @@ import { type Call, shell, tool } from "../support/model.ts";
 import { dockerObjects } from "../support/services.ts";
 
 const { docker } = dockerObjects(inject("dockerHost"), "");
-const limits = { sandboxMemoryMb: 300, sandboxCpus: 1, sandboxProcesses: 200 };
-const containers = new Containers(docker, await docker.info(), "tools-test", limits as never, console as never);
+const limits = { ...readConfig({}), sandboxMemoryMb: 300, sandboxCpus: 1, sandboxProcesses: 200 };
+const containers = new Containers(docker, await docker.info(), "tools-test", limits, console as never);
 const { channel } = await containers.start(inject("sandboxImage"), new AbortController().signal);
 afterAll(() => containers.removeAll());
 
