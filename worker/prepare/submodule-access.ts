@@ -3,7 +3,7 @@ import { Failure } from "../../core/failure.ts";
 import { BUILT_IN_ADMIN } from "../../core/people/actor.ts";
 import { fetchLinks } from "../git/links.ts";
 import type { Repository } from "../git/repositories.ts";
-import type { HeldJob } from "../jobs/held-job.ts";
+import type { Client } from "./prepare.ts";
 
 /**
  * Submodules on GitHub are fetched with Drydock's credentials. Without this check, whoever can commit to one
@@ -11,7 +11,7 @@ import type { HeldJob } from "../jobs/held-job.ts";
  */
 export async function requireSubmoduleAccess(
   { config, db, github }: Core,
-  { run: { task }, signal }: HeldJob,
+  { run: { task }, signal }: Client,
   repository: Repository,
   trustedCommit: string,
 ): Promise<void> {
