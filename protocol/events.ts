@@ -11,6 +11,15 @@ export const ContextFile = z.object({
 });
 export type ContextFile = z.infer<typeof ContextFile>;
 
+export const RequestShape = z
+  .object({
+    maxOutputTokens: z.int().optional(),
+    withoutImages: z.boolean().optional(),
+    reasoningSince: z.number().optional(),
+  })
+  .describe("How the request differed from the usual one, so that it can be made again.");
+export type RequestShape = z.infer<typeof RequestShape>;
+
 export const EventBody = z.discriminatedUnion("type", [
   z.object({ type: z.literal("status"), status: Status, error: z.string().nullable() }),
   z
@@ -31,7 +40,13 @@ export const EventBody = z.discriminatedUnion("type", [
     .describe("A command tried to reach this host. `allowable` says whether `network.allow` could open it."),
   z.object({ type: z.literal("tool_call"), callId: z.string(), name: z.string(), input: z.unknown(), thread }),
   z.object({ type: z.literal("tool_result"), callId: z.string(), output: z.string(), isError: z.boolean(), thread }),
-  Usage.extend({ type: z.literal("model_call"), model: z.string(), position: z.int().optional(), thread }).describe(
+  Usage.extend({
+    type: z.literal("model_call"),
+    model: z.string(),
+    position: z.int().optional(),
+    shape: RequestShape.optional(),
+    thread,
+  }).describe(
     "A model call has ended, and with it the text before. With the event's number, `request` shows what was sent.",
   ),
   z

@@ -18,4 +18,6 @@ export interface Remarks {
   comments: LineComment[];
   replies: ThreadReply[];
   packages?: { requests: PackageRequest[]; preapproved: boolean };
+  /** The call before which the agent stopped, for a person to allow it. */
+  awaitedCall?: string;
 }

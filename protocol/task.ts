@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { ModelName } from "./connections.ts";
+import { GROUPS } from "./groups.ts";
 import { Proof } from "./proof.ts";
 
-export { Proof, Verdict } from "./proof.ts";
+import { MAX_ATTEMPTS, MAX_IMAGE_BYTES, MAX_IMAGES, MAX_PROMPT_CHARACTERS } from "./task-rules.ts";
 
-export const MAX_PROMPT_CHARACTERS = 100_000;
-export const MAX_ATTEMPTS = 8;
+export { Proof, Verdict } from "./proof.ts";
+export * from "./task-rules.ts";
 
 export const Status = z.enum([
   "queued",
@@ -19,17 +20,6 @@ export const Status = z.enum([
   "cancelled",
 ]);
 export type Status = z.infer<typeof Status>;
-
-export type Ending = Extract<Status, "completed" | "failed" | "cancelled">;
-
-export function hasEnded(status: Status): status is Ending {
-  return status === "completed" || status === "failed" || status === "cancelled";
-}
-
-/** No worker has it, and none will until a person acts. */
-export function isAtRest(status: Status): boolean {
-  return status === "waiting" || hasEnded(status);
-}
 
 export const DiffSize = z.object({ files: z.int(), additions: z.int(), deletions: z.int() });
 export type DiffSize = z.infer<typeof DiffSize>;
@@ -91,6 +81,7 @@ export const Task = z.object({
   base: z.string().nullable(),
   title: z.string(),
   status: Status,
+  group: z.enum(GROUPS).describe("What it needs from its user."),
   step: z.string().nullable().describe("What the task is doing now, in a line."),
   model: z.string().nullable().describe("`provider/model`. The `replay` provider plays a recording."),
   agent: AgentName,
@@ -132,9 +123,6 @@ function typed(name: string, maxCharacters: number): z.ZodString {
     .regex(/\S/, `The ${name} is empty.`)
     .refine((text) => !text.includes("\0"), `The ${name} holds a NUL character.`);
 }
-
-export const MAX_IMAGES = 4;
-export const MAX_IMAGE_BYTES = 3 << 20;
 
 export const Image = z.strictObject({
   mediaType: z.enum(["image/png", "image/jpeg", "image/gif", "image/webp"], "An image must be PNG, JPEG, GIF or WebP."),

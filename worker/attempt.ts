@@ -1,19 +1,17 @@
 import type { Row } from "../core/database/client.ts";
 import { Failure, Wait } from "../core/failure.ts";
-import { type Model, openModel } from "../core/models/providers.ts";
-import { namesIn, packagesWanted } from "../core/tasks/remarks.ts";
-import { needsAgent } from "../core/tasks/runs.ts";
+import { keepsChanges, needsAgent } from "../core/tasks/modes.ts";
+import { packagesWanted } from "../core/tasks/remarks.ts";
 import { changesOf, NO_CHANGES, NO_LEFTOVERS } from "./collect/collect.ts";
 import { treeWithout } from "./collect/leave-out.ts";
 import { StartingPoint, unresolvedIn } from "./collect/starting-point.ts";
 import { storeResult } from "./collect/store.ts";
 import { mergeTrees } from "./git/merge.ts";
 import type { HeldJob } from "./jobs/held-job.ts";
+import { Gateway } from "./models/gateway.ts";
 import { waitForDisk } from "./prepare/disk.ts";
 import { type Prepared, prepare } from "./prepare/prepare.ts";
-import { assignmentFor } from "./run/assignment.ts";
 import { Conversation } from "./run/conversation.ts";
-import { Gateway } from "./run/gateway.ts";
 import { AgentSession } from "./run/session.ts";
 import { Verifier } from "./verify/verifier.ts";
 import type { Worker } from "./worker.ts";
@@ -22,49 +20,37 @@ const MAX_REPAIR_ROUNDS = 2;
 
 /** One try at a run: prepare, then run, collect and verify, again while there is something to mend. */
 export async function runAttempt(worker: Worker, job: HeldJob): Promise<void> {
-  const { connections, db } = worker.core;
+  const { core } = worker;
   const { mode, task } = job.run;
-  const { number = 1 } = job.attempt ?? {};
-  const connection = needsAgent(mode)
-    ? await connections.requireModel(task.models[(number - 1) % task.models.length])
-    : undefined;
+  const gateway = needsAgent(mode) ? await Gateway.open(core, job) : undefined;
 
   await waitForDisk(worker, job);
-  const reservation = connection && worker.pool.reserve(task.repositoryId);
+  const reservation = gateway && worker.pool.reserve(task.repositoryId);
   let prepared: Prepared | undefined;
   try {
-    job.enter("preparing", connection?.model);
-    const [model, conversation] = await Promise.all([connection && openModel(connection), Conversation.load(db, job)]);
+    job.enter("preparing", gateway?.model);
+    const conversation = await Conversation.load(core.db, job);
     prepared = await prepare(worker, job, reservation);
-    await (model ? workWithAgent(prepared, conversation, model) : workWithoutAgent(prepared, conversation));
+    await (gateway ? workWithAgent(prepared, conversation, gateway) : workWithoutAgent(prepared, conversation));
   } finally {
     reservation?.cancel();
     prepared?.snapshot.release();
   }
 }
 
-async function workWithAgent(prepared: Prepared, conversation: Conversation, model: Model): Promise<void> {
-  const { job, worker } = prepared;
+async function workWithAgent(prepared: Prepared, conversation: Conversation, gateway: Gateway): Promise<void> {
+  const { job } = prepared;
   const { mode } = job.run;
-  const [start, assignment] = await Promise.all([StartingPoint.of(prepared), assignmentFor(prepared)]);
-  const session = new AgentSession({
-    prepared,
-    start,
-    assignment,
-    conversation,
-    gateway: new Gateway(model, worker.core.config, job.journal),
-  });
-  const verifier = mode === "review" ? undefined : new Verifier(prepared);
+  const start = await StartingPoint.of(prepared);
+  const session = new AgentSession({ prepared, start, conversation, gateway });
+  const verifier = keepsChanges(mode) ? new Verifier(prepared) : undefined;
   // Work that was never published may be a merge that an earlier run left unfinished.
   const mayHoldConflicts = start.isMerge || start.conflicts.length > 0 || job.run.parent?.pushed === false;
   try {
-    if (!session.result) await tellHowThingsStand(prepared, start, conversation);
-    let result =
-      session.result && (conversation.answer !== undefined || packagesWanted(session.result))
-        ? session.result
-        : await session.work();
+    if (!conversation.hasOwn("prompt", "reply")) await tellHowThingsStand(prepared, start, conversation);
+    let result = session.finished ?? (await session.work());
     // A commit that has its proof, or is on the remote, is one that the agent left as it was.
-    while (verifier && !packagesWanted(result) && result.commit && !result.proofJson && !result.pushed) {
+    while (verifier && result.commit && !result.proofJson && !result.pushed) {
       const unresolved = mayHoldConflicts ? await unresolvedIn(prepared.repository.mirror, result) : [];
       const mayRepair = session.repairRounds < MAX_REPAIR_ROUNDS && mode !== "triage";
       if (unresolved.length && !mayRepair) throw conflictsLeft(unresolved);
@@ -79,15 +65,10 @@ async function workWithAgent(prepared: Prepared, conversation: Conversation, mod
         ? "Conflicts are left, so the agent is told"
         : "The tests failed, so the agent gets their output";
       job.journal.notice("info", `${problem} (round ${session.repairRounds} of ${MAX_REPAIR_ROUNDS}).`);
-      conversation.tell(request);
+      conversation.main.tell(request);
       result = await session.work();
     }
-    const requests = packagesWanted(result)?.requests;
-    if (requests)
-      throw new Wait(
-        "packages",
-        `The agent asks to install ${namesIn(requests)}: ${requests.map(({ reason }) => reason).join(" ")}`,
-      );
+    if (mode === "plan") throw new Wait("plan", "The plan is ready. Approve it, or say what to change.");
   } catch (error) {
     await session.close();
     throw error;
@@ -111,9 +92,9 @@ async function tellHowThingsStand(
       ? conflictsRequest(start.conflicts)
       : start.isMerge && "Drydock has made the merge, and it had no conflicts.",
   ].filter(Boolean);
-  if (!news.length) return;
+  if (!news.length || conversation.main.context.openCalls.length) return;
   await conversation.readMessages();
-  conversation.tell(news.join("\n\n"));
+  conversation.main.tell(news.join("\n\n"));
 }
 
 function conflictsLeft(paths: string[]): Failure {
@@ -142,6 +123,7 @@ async function workWithoutAgent(prepared: Prepared, conversation: Conversation):
     conversation,
     repairRounds: 0,
     previous: job.attempt?.result ?? null,
+    interim: false,
   });
   const unresolved = await unresolvedIn(prepared.repository.mirror, result);
   if (unresolved.length) throw conflictsLeft(unresolved);
@@ -152,7 +134,7 @@ async function workWithoutAgent(prepared: Prepared, conversation: Conversation):
 async function restate(prepared: Prepared, { baseCommit, commit, title, pushed }: Row.Result): Promise<string> {
   const { job, commits } = prepared;
   const { mirror } = prepared.repository;
-  let tree = await treeWithout(mirror, baseCommit, commit ?? baseCommit, job.run.leaveOut);
+  let { tree } = await treeWithout(mirror, baseCommit, commit ?? baseCommit, (path) => job.run.leaveOut.includes(path));
   // What has come onto the branch since the commit that this replaces stays there.
   const replaced = job.run.replaces ?? (pushed ? commit : null);
   if (replaced && replaced !== commits.startCommit && job.run.task.branch) {

@@ -1,7 +1,7 @@
 // What is kept for a repository outside it: settings and secrets.
 import { type Document, isMap, isScalar, parseDocument } from "yaml";
 import type { SavedEnvironment } from "../../protocol/environments.ts";
-import type { RepoSettings } from "../../protocol/repo-settings.ts";
+import { type RepoSettings, rulesOf } from "../../protocol/repo-settings.ts";
 import type { Core } from "../core.ts";
 import { Failure } from "../failure.ts";
 import { matchesAny, notPermitted } from "./hosts.ts";
@@ -13,11 +13,12 @@ export function parseSaved(text: string | null): RepoSettings {
   return text ? parseSettings("The saved settings", Buffer.from(text)) : {};
 }
 
-/** Variables, checks and hosts add to those of the file. Any other setting replaces the file's. */
+/** Variables, checks, rules and hosts add to those of the file. Any other setting replaces the file's. */
 export function layOver(file: RepoSettings, saved: RepoSettings): RepoSettings {
   return {
     ...file,
     ...saved,
+    ...rulesOf(file, saved),
     env: { ...file.env, ...saved.env },
     checks: { ...file.checks, ...saved.checks },
     network: { allow: [file, saved].flatMap(({ network }) => network?.allow ?? []) },

@@ -2,20 +2,17 @@ import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LanguageModelV3Message, LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import { z } from "zod";
+import { Recording } from "../../protocol/recording.ts";
 import { Failure, messageOf } from "../failure.ts";
 import { packagePath } from "../package.ts";
+import { textOf } from "../transcript/entries.ts";
 import type { StreamingModel } from "./providers.ts";
 
 export const DEMO_MODEL = "replay/demo";
 
-const Turn = z.object({
-  text: z.string().default(""),
-  calls: z.array(z.object({ name: z.string(), input: z.record(z.string(), z.unknown()) })).default([]),
-});
-type Turn = z.infer<typeof Turn>;
+type Turn = Recording["conversations"][number]["turns"][number];
 
-const Recording = z.object({ conversations: z.array(z.object({ prompt: z.string().min(1), turns: z.array(Turn) })) });
-type Recording = z.infer<typeof Recording>;
+const CALL_ID = /^replay_(\d+)_/;
 
 /** Slow enough that people can watch the demo. Other recordings play at once. */
 const DEMO_MS_PER_WORD = 45;
@@ -34,8 +31,12 @@ export async function readRecording(name: string): Promise<Recording> {
 export async function openRecording(name: string): Promise<StreamingModel> {
   const recording = await readRecording(name);
   return {
-    doStream: async ({ prompt }) => {
-      const parts = play(nextTurn(recording, prompt), prompt.length, name === "demo" ? DEMO_MS_PER_WORD : 0);
+    doStream: async ({ prompt, tools }) => {
+      const number = turnNumber(prompt);
+      // A request with no tools asks for a summary, which is not recorded.
+      const turn = tools?.length ? conversationOf(recording, prompt)?.turns[number] : undefined;
+      if (!turn) throw notRecorded();
+      const parts = play(turn, number, name === "demo" ? DEMO_MS_PER_WORD : 0);
       return {
         stream: new ReadableStream({
           pull: async (stream) => {
@@ -49,31 +50,42 @@ export async function openRecording(name: string): Promise<StreamingModel> {
   };
 }
 
-/** Finds the latest message that holds a recorded prompt, and counts the replies since. */
-function nextTurn({ conversations }: Recording, messages: LanguageModelV3Message[]): Turn {
-  let replies = 0;
-  for (const message of messages.toReversed()) {
-    if (message.role === "assistant") replies++;
-    if (message.role !== "user") continue;
-    const said = message.content.map((part) => (part.type === "text" ? part.text : "")).join("");
-    const conversation = conversations.find(({ prompt }) => said.includes(prompt));
-    const turn = conversation?.turns[replies];
-    if (turn) return turn;
-    if (conversation) break;
+/** The one with the longest prompt among those that the first message holds. */
+function conversationOf(
+  { conversations }: Recording,
+  messages: LanguageModelV3Message[],
+): Recording["conversations"][number] | undefined {
+  const said = textOf(messages.find((message) => message.role === "user")?.content ?? []);
+  return conversations
+    .filter(({ prompt }) => said.includes(prompt))
+    .sort((a, b) => b.prompt.length - a.prompt.length)[0];
+}
+
+/** A call's id tells its turn, so the place is found also when earlier turns have been compacted away. */
+function turnNumber(messages: LanguageModelV3Message[]): number {
+  let number = 0;
+  for (const message of messages) {
+    if (message.role !== "assistant") continue;
+    const call = message.content.find((part) => part.type === "tool-call");
+    number = Number(CALL_ID.exec(call?.toolCallId ?? "")?.[1] ?? number) + 1;
   }
-  throw new Failure(
+  return number;
+}
+
+function notRecorded(): Failure {
+  return new Failure(
     "not_recorded",
     "This task is played from a recording, which has no reply to that. Connect a model and submit a new task.",
   );
 }
 
-async function* play(turn: Turn, position: number, msPerWord: number): AsyncGenerator<LanguageModelV3StreamPart> {
+async function* play(turn: Turn, number: number, msPerWord: number): AsyncGenerator<LanguageModelV3StreamPart> {
   for (const word of turn.text.split(/(?<=\s)/)) {
     if (msPerWord) await sleep(msPerWord);
     yield { type: "text-delta", id: "text", delta: word };
   }
   for (const [index, { name, input }] of turn.calls.entries()) {
-    yield { type: "tool-call", toolCallId: `call_${position}_${index}`, toolName: name, input: JSON.stringify(input) };
+    yield { type: "tool-call", toolCallId: `replay_${number}_${index}`, toolName: name, input: JSON.stringify(input) };
   }
   yield {
     type: "finish",

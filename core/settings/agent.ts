@@ -1,1 +1,3 @@
-export const AGENT_SETTINGS = {};
+import { positive } from "./kinds.ts";
+
+export const AGENT_SETTINGS = { checkpointSeconds: positive.default(60) };

@@ -2,10 +2,12 @@
 import { isAtRest } from "../../protocol/task.ts";
 import type { Core } from "../core.ts";
 import { Failure } from "../failure.ts";
+import { requireTask } from "../people/access.ts";
+import type { Actor } from "../people/actor.ts";
+import { requireBudget } from "../people/budgets.ts";
 import { latestAttempts, listAttempts } from "./attempts.ts";
 import { noSuchTask, type TaskChange } from "./change.ts";
 import { requireRest } from "./operations.ts";
-import type { Actor } from "./repositories.ts";
 import { addMessage, type NewMessage, startRun } from "./runs.ts";
 import { createTask } from "./submit.ts";
 
@@ -43,8 +45,9 @@ export async function chooseAttempt(change: TaskChange, number: number): Promise
 export async function updateBranch(change: TaskChange, from: NewMessage = { text: "" }): Promise<void> {
   const { task } = change;
   requireRest(task);
+  await requireBudget(change.tx, task);
   await addMessage(change, { ...from, ...UPDATE_REQUEST, text: `${UPDATE_REQUEST.text}\n\n${from.text}`.trim() });
-  await startRun(change, { parentId: task.resultId, mergeTarget: true });
+  await startRun(change, { parentId: task.resultId, mode: "code", mergeTarget: true });
 }
 
 export const UPDATE_REQUEST = {
@@ -54,6 +57,7 @@ export const UPDATE_REQUEST = {
 
 /** Returns the id of a new task that starts from all of these tasks' results, merged. */
 export async function combineTasks(core: Core, actor: Actor, ids: string[]): Promise<string> {
+  for (const id of ids) await requireTask(core, actor, id, "write");
   const { model } = await core.connections.requireModel();
   const rows = await core.db.task.findMany({
     where: { id: { in: ids } },
@@ -86,6 +90,7 @@ export async function combineTasks(core: Core, actor: Actor, ids: string[]): Pro
     base: first.target,
     model,
     title: `Combine: ${tasks.map(({ title }) => title).join("; ")}`,
+    holdForReview: tasks.some(({ holdForReview }) => holdForReview),
     readOutsider: tasks.some(({ readOutsider }) => readOutsider),
   };
   const plan = { mergeResultIds: tasks.map(({ result }) => result.id) };

@@ -1,7 +1,9 @@
-import { type Ending, isAtRest, Status } from "../../protocol/task.ts";
+import { type Ending, type Image, isAtRest, Status } from "../../protocol/task.ts";
 import type { Row } from "../database/client.ts";
 import { storable } from "../text.ts";
 import type { Cause, TaskChange } from "./change.ts";
+import { storeImages } from "./images.ts";
+import { isChosen, needsAgent } from "./modes.ts";
 import { rank } from "./ranking.ts";
 import { packagesWanted } from "./remarks.ts";
 import { closeReports } from "./reports.ts";
@@ -12,35 +14,44 @@ export interface Outcome {
 }
 
 export type NewMessage = Pick<Row.Message, "text"> &
-  Partial<Pick<Row.Message, "requestKey" | "subject" | "coAuthor" | "lineThreads">>;
+  Partial<Pick<Row.Message, "requestKey" | "subject" | "coAuthor" | "lineThreads">> & { images?: Image[] };
 
 /** What a run is to do. */
 export type RunPlan = Partial<
-  Pick<Row.Run, "parentId" | "mode" | "installs" | "leaveOut" | "replaces" | "mergeTarget" | "mergeResultIds">
+  Pick<
+    Row.Run,
+    "parentId" | "mode" | "installs" | "permits" | "leaveOut" | "replaces" | "mergeTarget" | "mergeResultIds"
+  >
 >;
 
-export function needsAgent(mode: Row.Mode = "code"): boolean {
-  return mode !== "restate" && mode !== "check";
-}
+export { needsAgent };
 
-export async function addMessage(change: TaskChange, message: NewMessage): Promise<void> {
-  const data = { ...message, taskId: change.task.id, text: storable(message.text) };
-  await change.tx.message.create({ data, select: { id: true } });
-  change.emit({ type: "message", text: message.text });
+export async function addMessage(change: TaskChange, { images = [], ...message }: NewMessage): Promise<void> {
+  const { tx, task } = change;
+  const imageIds = await storeImages(tx, task.id, images);
+  const data = { ...message, imageIds, taskId: task.id, text: storable(message.text) };
+  await tx.message.create({ data, select: { id: true } });
+  change.emit({ type: "message", text: message.text, images: imageIds.length ? imageIds : undefined });
 }
 
 /** Queues the work on every message that the parent's conversation has not read. */
 export async function startRun(change: TaskChange, plan: RunPlan): Promise<void> {
   const { tx, task } = change;
-  const { id: runId } = await tx.run.create({ data: { taskId: task.id, ...plan }, select: { id: true } });
+  const { mode = task.mode } = plan;
+  if (isChosen(mode) && mode !== task.mode) await change.update({ mode });
+  const data = { ...plan, mode, taskId: task.id, afterEvent: task.lastEvent };
+  const { id: runId } = await tx.run.create({ data, select: { id: true } });
   const attempts = await tx.attempt.createManyAndReturn({
-    data: Array.from({ length: needsAgent(plan.mode) ? task.attempts : 1 }, (_, index) => ({
+    data: Array.from({ length: needsAgent(mode) ? task.attempts : 1 }, (_, index) => ({
       runId,
       number: index + 1,
     })),
   });
-  const jobs = attempts.map(({ id }) => ({ kind: "attempt" as const, runId, attemptId: id }));
-  change.dispatch(...(await tx.job.createManyAndReturn({ data: jobs })));
+  await change.addJobs(
+    "attempt",
+    runId,
+    attempts.map(({ id }) => id),
+  );
   await change.moveTo("queued");
 }
 
@@ -51,7 +62,7 @@ export async function startInstalling(change: TaskChange, parentId: string): Pro
 }
 
 export async function startPublishing(change: TaskChange, runId: number): Promise<void> {
-  change.dispatch(await change.tx.job.create({ data: { kind: "publish", runId } }));
+  await change.addJobs("publish", runId);
   await change.moveTo("publishing");
 }
 
@@ -99,8 +110,12 @@ async function selectAttempt(change: TaskChange, runId: number): Promise<void> {
   if (selected && selected.id !== task.resultId) await change.update({ resultId: selected.id });
 
   if (run.cancelRequested) return endRun(change, { ...run, selected: null }, { ending: "cancelled" });
-  if (best.status === "waiting" && selected && packagesWanted(selected)?.preapproved)
-    return startInstalling(change, selected.id);
+  if (best.status === "waiting" && selected) {
+    if (best.errorCode === "packages" && packagesWanted(selected)?.preapproved)
+      return startInstalling(change, selected.id);
+    // What was said while the agent was stopping may be the very answer.
+    if (await hasMessagesAfter(change, selected.readUpTo)) return startRun(change, { parentId: selected.id });
+  }
   if (best.status !== "completed" || !selected) {
     return change.moveTo(best.status === "waiting" ? "waiting" : "failed", {
       code: best.errorCode ?? "internal",
@@ -109,8 +124,19 @@ async function selectAttempt(change: TaskChange, runId: number): Promise<void> {
   }
   await tx.run.update({ where: { id: runId }, data: { selectedId: selected.id }, select: { id: true } });
   if (attempts.length > 1) change.notice(`Attempt ${best.number} of ${attempts.length} ranks first.`);
-  if (selected.commit && !selected.pushed && run.mode !== "triage") await startPublishing(change, runId);
+  if (selected.commit && !selected.pushed && (await publishes(change, run))) await startPublishing(change, runId);
   else await endRun(change, { ...run, selected }, { ending: "completed" });
+}
+
+/** A question publishes nothing of its own, but goes back to the publishing that it came in between. */
+async function publishes({ tx, task }: TaskChange, { mode, parentId }: Row.Run): Promise<boolean> {
+  if (mode !== "ask" || !parentId) return mode !== "triage" && mode !== "ask";
+  const where = { taskId: task.id, selectedId: parentId, completed: false, cancelRequested: false };
+  return (await tx.run.count({ where })) > 0;
+}
+
+async function hasMessagesAfter({ tx, task }: TaskChange, id: number): Promise<boolean> {
+  return (await tx.message.count({ where: { taskId: task.id, id: { gt: id } } })) > 0;
 }
 
 async function endRun(
@@ -126,8 +152,7 @@ async function endRun(
   }
   // A message that came after the agent's last step, or after the cancellation, is a follow-up.
   const settledUpTo = run.cancelRequested ? run.cancelledUpTo : finished?.readUpTo;
-  const unread =
-    settledUpTo !== undefined && (await tx.message.count({ where: { taskId: task.id, id: { gt: settledUpTo } } }));
-  if (unread) await startRun(change, { parentId: task.resultId });
+  if (settledUpTo !== undefined && (await hasMessagesAfter(change, settledUpTo)))
+    await startRun(change, { parentId: task.resultId });
   else await change.moveTo(ending, cause);
 }

@@ -4,11 +4,15 @@ import type { Core } from "../core.ts";
 import type { Row, Transaction } from "../database/client.ts";
 import { Failure } from "../failure.ts";
 import { DEMO_MODEL, readRecording } from "../models/replay.ts";
+import type { Actor } from "../people/actor.ts";
+import { requireBudget } from "../people/budgets.ts";
 import { headline, storable } from "../text.ts";
 import { TaskChange } from "./change.ts";
+import { needsAgent } from "./modes.ts";
 import { openReport } from "./reports.ts";
-import { type Actor, DEMO_REPOSITORY, useRepository } from "./repositories.ts";
-import { addMessage, type NewMessage, needsAgent, type RunPlan, startRun } from "./runs.ts";
+import { DEMO_REPOSITORY, useRepository } from "./repositories.ts";
+import { addMessage, type NewMessage, type RunPlan, startRun } from "./runs.ts";
+import { searchWords } from "./search.ts";
 
 const TITLE_LENGTH = 72;
 
@@ -24,7 +28,8 @@ export interface Creation {
 /** Every task begins here. Returns its id, or that of the task which its idempotency key already made. */
 export function createTask(core: Core, userId: string, { task, message, plan = {} }: Creation): Promise<string> {
   const title = headline(task.title ?? message.text, TITLE_LENGTH);
-  const data = { attempts: 1, base: null, ...task, title, userId, id: randomBytes(8).toString("hex") };
+  const words = searchWords(title, message.text);
+  const data = { attempts: 1, base: null, ...task, title, words, userId, id: randomBytes(8).toString("hex") };
   const insertOrFind = async (tx: Transaction): Promise<Row.Task> => {
     const [created] = await tx.task.createManyAndReturn({ data, skipDuplicates: true });
     return created ?? tx.task.findFirstOrThrow({ where: { userId, idempotencyKey: task.idempotencyKey ?? "" } });
@@ -38,6 +43,7 @@ export function createTask(core: Core, userId: string, { task, message, plan = {
       if (sameOptions && first?.text === storable(message.text)) return row.id;
       throw new Failure("conflict", `That Idempotency-Key was used for a different task, ${row.id}.`);
     }
+    if (needsAgent(plan.mode)) await requireBudget(tx, row);
     await addMessage(change, message);
     change.emit({ type: "status", status: "queued", error: null });
     await startRun(change, plan);
@@ -46,34 +52,34 @@ export function createTask(core: Core, userId: string, { task, message, plan = {
   });
 }
 
+/** What was chosen for a task, and so holds for one that takes up its work. */
+export function choicesOf({ models, agent, priority, holdForReview, maxCost }: Row.Task): Partial<Creation["task"]> {
+  return { models, agent, priority, holdForReview, maxCost };
+}
+
 export interface Submission extends NewTask {
+  /** Laid over what the options give. */
+  task?: Partial<Creation["task"]>;
+  message?: Partial<NewMessage>;
   idempotencyKey?: string;
   plan?: RunPlan;
   bare?: boolean;
 }
 
 export async function submitTask(core: Core, actor: Actor, submission: Submission): Promise<string> {
-  const {
-    repo,
-    prompt,
-    base = null,
-    models = [],
-    attempts = models.length || 1,
-    idempotencyKey,
-    plan,
-    bare,
-  } = submission;
+  const { repo, prompt, images, mode, plan = { mode }, task: facts, message, ...options } = submission;
+  const { base = null, models = [], attempts = models.length || 1 } = options;
   if (models.length > attempts)
     throw new Failure("bad_request", "There are more models than attempts to give them to.");
   if (actor.role !== "admin" && models.some((model) => model.startsWith("replay/"))) {
     throw new Failure("forbidden", "Only an admin can play a recording from the server's disk.");
   }
   // Looked up now, so that a model with no key is refused before anything is queued.
-  const wanted = needsAgent(plan?.mode) ? (models.length ? models : [undefined]) : [];
+  const wanted = needsAgent(plan.mode) ? (models.length ? models : [undefined]) : [];
   const [connection] = await Promise.all(wanted.map((name) => core.connections.requireModel(name)));
   const { id: repositoryId } = await useRepository(core, actor, repo);
-  const task = { repositoryId, idempotencyKey, base, attempts, models, bare, model: connection?.model };
-  return createTask(core, actor.id, { task, message: { text: prompt }, plan });
+  const task = { ...options, repositoryId, base, attempts, models, model: connection?.model, ...facts };
+  return createTask(core, actor.id, { task, message: { text: prompt, images, ...message }, plan });
 }
 
 export async function submitDemo(core: Core, actor: Actor): Promise<string[]> {

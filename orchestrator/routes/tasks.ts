@@ -2,11 +2,13 @@ import type { FastifyInstance } from "fastify";
 import type { Core } from "../../core/core.ts";
 import { REPOSITORY_WANTED } from "../../core/database/wakeups.ts";
 import { Failure } from "../../core/failure.ts";
+import type { Actor } from "../../core/people/actor.ts";
 import { listAttempts } from "../../core/tasks/attempts.ts";
 import type { TaskChange } from "../../core/tasks/change.ts";
 import { checkEnvironment, proposeSettings } from "../../core/tasks/environment-check.ts";
 import {
   allowCi,
+  approve,
   approvePackages,
   approvePublishing,
   cancel,
@@ -14,17 +16,18 @@ import {
   retry,
   sendMessage,
 } from "../../core/tasks/operations.ts";
-import type { Actor } from "../../core/tasks/repositories.ts";
 import { chooseAttempt, combineTasks, updateBranch } from "../../core/tasks/reshape.ts";
 import { submitDemo, submitTask } from "../../core/tasks/submit.ts";
 import { getTask, getTasks } from "../../core/tasks/views.ts";
 import type { TaskWithPrompt } from "../../protocol/task.ts";
 import { route } from "./route.ts";
+import { transcriptRoutes } from "./transcripts.ts";
 
 const MAX_KEY_LENGTH = 255;
 
 export function taskRoutes(app: FastifyInstance, core: Core): void {
   const { db } = core;
+  transcriptRoutes(app, core);
 
   route(app, "createTask", "user", async ({ actor, body, headers }) => {
     const idempotencyKey = headers["idempotency-key"]?.toString() || undefined;
@@ -60,11 +63,14 @@ export function taskRoutes(app: FastifyInstance, core: Core): void {
     return getTask(db, params.id);
   };
   route(app, "sendMessage", "user", async ({ actor, params, body }) =>
-    getTask(db, await sendMessage(core, actor, params.id, body.prompt)),
+    getTask(db, await sendMessage(core, actor, params.id, body)),
   );
   route(app, "cancelTask", "user", (request) => act(request, cancel));
   route(app, "retryTask", "user", (request) => act(request, retry));
-  route(app, "publishTask", "user", (request) => act(request, approvePublishing));
+  route(app, "publishTask", "user", (request) =>
+    act(request, (change) => approvePublishing(change, request.query.commit)),
+  );
+  route(app, "approveTask", "user", (request) => act(request, approve));
   route(app, "approvePackages", "user", (request) => act(request, approvePackages));
   route(app, "runCi", "user", (request) => act(request, allowCi));
   route(app, "updateBranch", "user", (request) => act(request, updateBranch));

@@ -37,5 +37,7 @@ export interface Operation {
   params?: z.ZodType;
   query?: z.ZodType;
   body?: z.ZodType;
+  /** In bytes, where the usual 1 MB is too little. */
+  bodyLimit?: number;
   response: z.ZodType;
 }

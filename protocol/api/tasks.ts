@@ -1,6 +1,10 @@
 import { z } from "zod";
-import { Attempt, NewMessage, NewTask, Task, TaskWithPrompt } from "../task.ts";
-import { type Operation, TaskParams } from "./operation.ts";
+import { Recording } from "../recording.ts";
+import { ObjectId } from "../review.ts";
+import { Attempt, MAX_IMAGE_BYTES, MAX_IMAGES, NewMessage, NewTask, Task, TaskWithPrompt } from "../task.ts";
+import { AttemptQuery, count, type Operation, TaskParams } from "./operation.ts";
+
+const MESSAGE_BYTES = (MAX_IMAGES * MAX_IMAGE_BYTES * 4) / 3 + 2 ** 20;
 
 export const tasksApi = {
   createTask: {
@@ -9,6 +13,7 @@ export const tasksApi = {
     summary: "Submit a task. Calls with the same `Idempotency-Key` header make one task.",
     status: 201,
     body: NewTask,
+    bodyLimit: MESSAGE_BYTES,
     response: TaskWithPrompt,
   },
   getTask: {
@@ -24,6 +29,7 @@ export const tasksApi = {
     summary: "Steer a running task, or start a follow-up. Once its pull request is closed, that is a new, linked task.",
     params: TaskParams,
     body: NewMessage,
+    bodyLimit: MESSAGE_BYTES,
     response: TaskWithPrompt,
   },
   cancelTask: {
@@ -45,7 +51,30 @@ export const tasksApi = {
     path: "/api/v1/tasks/:id/publish",
     summary: "Publish a result that is waiting, or that failed or was cancelled on its way out.",
     params: TaskParams,
+    query: z.object({ commit: ObjectId.optional().describe("Refuse if the result is no longer this one.") }),
     response: TaskWithPrompt,
+  },
+  approveTask: {
+    method: "POST",
+    path: "/api/v1/tasks/:id/approve",
+    summary: "Approve the plan, command or packages that the task waits for. To decline, send a message.",
+    params: TaskParams,
+    response: TaskWithPrompt,
+  },
+  getRequest: {
+    method: "GET",
+    path: "/api/v1/tasks/:id/requests/:seq",
+    summary: "Read the body that the model's provider got, by the number of a `model_call` event.",
+    params: TaskParams.extend({ seq: count }),
+    response: z.object({ model: z.string(), body: z.unknown() }),
+  },
+  getRecording: {
+    method: "GET",
+    path: "/api/v1/tasks/:id/recording",
+    summary: "Export the model's replies, for the `replay` provider.",
+    params: TaskParams,
+    query: AttemptQuery,
+    response: Recording,
   },
   approvePackages: {
     method: "POST",

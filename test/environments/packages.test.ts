@@ -5,7 +5,7 @@ import { shell, textOf, tool } from "../support/model.ts";
 import { startSuite } from "../support/suite.ts";
 
 const { model, drydock } = await startSuite();
-const approve = (id: string) => drydock.client.call("approvePackages", { params: { id } });
+const approve = (id: string) => drydock.client.call("approveTask", { params: { id } });
 const request = (...packages: string[]) => tool("request_packages", { packages, reason: "It is needed." });
 const lastSaid = (marker: string) =>
   model.requests

@@ -45,7 +45,7 @@ export type Model = Awaited<ReturnType<typeof startModel>>;
  */
 export async function startModel() {
   const apiKey = `sk-${randomBytes(16).toString("hex")}`;
-  const scripts = new Map<string, Turn[]>();
+  const scripts = new Map<string, (played: number) => Turn | undefined>();
   const requests: ModelRequest[] = [];
 
   function locate(request: ChatRequest): ModelRequest {
@@ -59,7 +59,7 @@ export async function startModel() {
 
   async function play(request: ModelRequest): Promise<Reply> {
     const played = request.sinceMarker.filter((message) => message.role === "assistant").length;
-    const turn = scripts.get(request.marker ?? "")?.[played] ?? "Done.";
+    const turn = scripts.get(request.marker ?? "")?.(played) ?? "Done.";
     return typeof turn === "function" ? turn(request) : turn;
   }
 
@@ -94,7 +94,12 @@ export async function startModel() {
 
     /** Answers with `turns`, in order, once a user's message holds `marker`. After the last it says "Done.". */
     script(marker: string, turns: Turn[]): void {
-      scripts.set(marker, turns);
+      scripts.set(marker, (played) => turns[played]);
+    },
+
+    /** Has one function answer every request that holds `marker`, for histories that compaction rewrites. */
+    answerAll(marker: string, turn: Turn): void {
+      scripts.set(marker, () => turn);
     },
 
     /** What the tools have answered to this script's calls, in order. */

@@ -8,7 +8,7 @@ import { brokeProtocol, type Channel, DownloadTooLarge } from "../sandbox/channe
 import { type Diff, diffCommits } from "./diff.ts";
 
 const MAX_OBJECT_BYTES = 100 << 20;
-const MAX_PATCH_BYTES = 200 << 20;
+export const MAX_PATCH_BYTES = 200 << 20;
 const MAX_LFS_BYTES = 200 << 20;
 const MAX_LFS_OBJECTS = 10_000;
 const MAX_FILES = 100_000;
@@ -21,6 +21,8 @@ export interface Leftovers {
   leftOutPatch: Buffer;
 }
 export const NO_LEFTOVERS: Leftovers = { warnings: [], leftOut: [], leftOutPatch: EMPTY };
+
+export type Collected = Leftovers & { tree: string };
 
 export interface Changes {
   /** Null if the task has changed nothing so far. */
@@ -40,11 +42,7 @@ interface Occasion {
 }
 
 /** Takes the agent's files out of its sandbox and into the mirror. Only a tree is taken: the worker makes the commit. */
-export async function collect(
-  channel: Channel,
-  mirror: Mirror,
-  { known, interrupted }: Occasion,
-): Promise<Leftovers & { tree: string }> {
+export async function collect(channel: Channel, mirror: Mirror, { known, interrupted }: Occasion): Promise<Collected> {
   const [{ tree, warnings, leftOut, lfs }, knownTrees] = await Promise.all([
     channel.call("capture", { stopProcesses: interrupted }),
     known,

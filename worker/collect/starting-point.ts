@@ -65,6 +65,9 @@ export class StartingPoint {
     // Drydock's own commit on top, which holds or frees CI, changes no file. The parent's proof still stands then.
     const parent = job.run.mode !== "restate" && parentTree === startTree ? job.run.parent?.commit : undefined;
     if (!this.isMerge) settled.set(startTree, parent ?? commits.startCommit);
+    // Work that was undone before it was ever pushed is no change.
+    if (!this.isMerge && job.run.parent?.commit && !job.run.task.branch && !job.run.task.sourceCommit)
+      settled.set((await repository.mirror.resolve(commits.baseCommit, "tree")) ?? "", commits.baseCommit);
     return settled;
   }
 

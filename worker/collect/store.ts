@@ -5,6 +5,7 @@ import { shorten, storable } from "../../core/text.ts";
 import type { Remarks } from "../../protocol/remarks.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import type { Conversation } from "../run/conversation.ts";
+import { pathJudge } from "../run/rules/paths.ts";
 import type { Changes, Leftovers } from "./collect.ts";
 import { gatherForReview, storeForReview } from "./for-review.ts";
 
@@ -20,13 +21,15 @@ export interface Checkpoint {
   conversation: Conversation;
   repairRounds: number;
   previous: Row.Result | null;
+  /** The agent is still at work, so this is not news yet. */
+  interim: boolean;
 }
 
 /** Stores an attempt's work in place of what it stored before. From here on it outlives the sandbox and the mirror. */
 export async function storeResult(
-  { worker, job, repository, commits, packages }: Prepared,
+  { worker, job, repository, commits, packages, environment }: Prepared,
   work: Work,
-  { conversation, repairRounds, previous }: Checkpoint,
+  { conversation, repairRounds, previous, interim }: Checkpoint,
 ): Promise<Row.Result> {
   const { commit, diff } = work;
   const { parent, mode } = job.run;
@@ -34,6 +37,8 @@ export async function storeResult(
   const tested = [previous, parent].find((result) => commit && result?.commit === commit && result.proofJson);
   const isUnchanged = commit === commits.startCommit || commit === parent?.commit;
   const startIsPushed = mode === "restate" ? commit === commits.startCommit : !parent?.commit || parent.pushed;
+  const finishesParent = mode === "code" && parent?.changed === true && !parent.summary && !parent.pushed;
+  const judge = pathJudge(environment.rules.paths);
   const forReview = await gatherForReview(repository.mirror, work, parent);
 
   const stored = await job.change(async (change) => {
@@ -45,7 +50,7 @@ export async function storeResult(
         attemptId: job.attempt?.id ?? 0,
         baseCommit: commits.baseCommit,
         commit,
-        changed: commit !== null && !isUnchanged,
+        changed: commit !== null && (!isUnchanged || finishesParent),
         pushed: isUnchanged && startIsPushed,
         title: work.title,
         summary: storable(shorten(work.summary, MAX_SUMMARY_LENGTH)),
@@ -59,7 +64,11 @@ export async function storeResult(
         fileCount: diff.files.length,
         additions: diff.files.reduce((sum, file) => sum + file.additions, 0),
         deletions: diff.files.reduce((sum, file) => sum + file.deletions, 0),
-        transcriptLength: conversation.messages.length,
+        transcriptLength: conversation.entries.length,
+        interim,
+        guarded: diff.files
+          .flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path))
+          .filter((path) => judge(path) === "ask"),
         readUpTo: conversation.readUpTo,
         repairRounds,
       },
@@ -73,10 +82,11 @@ export async function storeResult(
 
     // With one attempt there is nothing to choose, so its diff can be read while the tests run.
     if (job.run.attempts.length === 1) await change.update({ resultId });
+    if (interim) return result;
     if (commit) job.journal.event({ type: "result", commit, diff: diffSizeOf(result) });
     for (const warning of result.warnings) job.journal.notice("warning", warning);
     return result;
   });
-  worker.conflicts.touch(job.run.task.repositoryId);
+  if (!interim) worker.conflicts.touch(job.run.task.repositoryId);
   return stored;
 }

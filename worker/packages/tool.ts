@@ -1,10 +1,12 @@
 import picomatch from "picomatch";
-import type { Message } from "../../core/models/reply.ts";
+import { Wait } from "../../core/failure.ts";
+import { namesIn } from "../../core/tasks/remarks.ts";
 import { PackageRequest } from "../../protocol/packages.ts";
 import type { Remarks } from "../../protocol/remarks.ts";
 import type { Environment } from "../prepare/environment.ts";
 import type { Prepared } from "../prepare/prepare.ts";
-import { acceptedCalls, defineTool, type WorkerTool } from "../run/worker-tools.ts";
+import type { Conversation } from "../run/conversation.ts";
+import { defineTool, refusal, type WorkerTool } from "../run/tool.ts";
 import { installableProjects, planInstallation } from "./installers.ts";
 
 const NAME = "request_packages";
@@ -15,21 +17,23 @@ export function packageTools({ job, environment: { detected } }: Prepared): Work
   const projects = installableProjects(detected);
   if (!projects.length) return [];
   const description = `Asks for packages from the registry, for: ${projects.join(", ")}. It is the only way to add one. Your work pauses, and goes on once they are approved and installed.`;
-  const tool = defineTool(NAME, description, PackageRequest, (request) => {
-    if (job.run.task.installs >= MAX_REQUESTS) return "This task can ask for no more packages.";
+  const accept = (request: PackageRequest): string => {
+    if (job.run.task.installs >= MAX_REQUESTS) throw refusal("This task can ask for no more packages.");
     const plan = planInstallation(request, detected);
-    return typeof plan === "string" ? plan : undefined;
-  });
-  return [{ ...tool, pauses: true }];
+    if (typeof plan === "string") throw refusal(plan);
+    return "Noted.";
+  };
+  const wait = (request: PackageRequest): Wait =>
+    new Wait("packages", `The agent asks to install ${namesIn([request])}: ${request.reason}`);
+  return [defineTool(NAME, description, PackageRequest, accept, wait)];
 }
 
-/** The requests among a run's messages, and whether the repository's settings approve all of them. */
+/** The requests that an attempt has made, and whether the repository's settings approve all of them. */
 export function packagesAskedFor(
-  messages: Message[],
-  tools: WorkerTool[],
+  conversation: Conversation,
   { detected, approvedPackages }: Environment,
 ): Remarks["packages"] {
-  const requests = acceptedCalls(messages, tools, NAME, PackageRequest);
+  const requests = conversation.accepted(NAME, PackageRequest);
   if (!requests.length) return undefined;
   const isApproved = picomatch(approvedPackages, { bash: true, nocase: true });
   const plans = requests.map((request) => planInstallation(request, detected));

@@ -1,83 +1,95 @@
+import type { z } from "zod";
 import type { Database, Row } from "../../core/database/client.ts";
-import type { Message } from "../../core/models/reply.ts";
+import type { ToolCall } from "../../core/models/reply.ts";
+import { callsIn, type Entry, readTranscript, transcriptOf } from "../../core/transcript/entries.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
+import { Thread } from "./thread.ts";
+
+const NOT_RUN = "This call was not run, or not to its end: a person declined it, or the run was cut short.";
 
 /** An attempt's transcript, after those of the runs that it continues. It only ever grows. */
 export class Conversation {
+  readonly main: Thread;
+  /** Where this attempt's own entries begin. */
+  readonly inherited: number;
   /** The last message from a person that the model has been given. */
   readUpTo: number;
+  /** Messages that came while a subagent was at work. */
+  private readonly unread: Row.Message[] = [];
 
   private constructor(
     private readonly db: Database,
-    private readonly job: HeldJob,
-    readonly messages: Message[],
-    checkpoint: Row.Result | null,
+    readonly job: HeldJob,
+    readonly entries: Entry[],
   ) {
-    this.readUpTo = checkpoint?.readUpTo ?? 0;
+    this.inherited = job.run.parent?.transcriptLength ?? 0;
+    this.readUpTo = entries.reduce((last, entry) => (entry.type === "prompt" && entry.messageId) || last, 0);
+    this.main = new Thread(this, undefined);
   }
 
   static async load(db: Database, job: HeldJob): Promise<Conversation> {
-    const checkpoint = job.attempt?.result ?? job.run.parent;
-    if (job.wasTakenOver) {
-      // What came after the checkpoint tells of files that went with the lost sandbox.
-      const where = { attemptId: job.attempt?.id ?? 0, position: { gte: checkpoint?.transcriptLength ?? 0 } };
-      await job.change(({ tx }) => tx.transcriptEntry.deleteMany({ where }));
+    const entries =
+      job.wasTakenOver && job.attempt ? readTranscript(db, job.attempt.id) : transcriptOf(db, job.run.parent);
+    const conversation = new Conversation(db, job, await entries);
+    const { main, inherited } = conversation;
+    if (!job.run.permits && (main.lastReplyAt ?? 0) < inherited) main.abandonCalls(NOT_RUN);
+    return conversation;
+  }
+
+  /** Whether this attempt has added an entry of one of these types. */
+  hasOwn(...types: Entry["type"][]): boolean {
+    return this.entries.slice(this.inherited).some(({ type }) => types.includes(type));
+  }
+
+  /** Returns its position. */
+  append(entry: Entry): number {
+    this.job.journal.transcript(this.entries.length, entry);
+    return this.entries.push(entry) - 1;
+  }
+
+  /** Takes in what people have said since the last look. A subagent hears it too, since it is next to call a model. */
+  async readMessages(reader = this.main): Promise<void> {
+    if (this.job.mayHaveMessages) {
+      this.job.mayHaveMessages = false;
+      const where = { taskId: this.job.run.taskId, id: { gt: this.unread.at(-1)?.id ?? this.readUpTo } };
+      for (const message of await this.db.message.findMany({ where, orderBy: { id: "asc" } })) {
+        this.unread.push(message);
+        if (reader !== this.main)
+          reader.tell(`A person has just said this to the agent that you work for:\n${message.text}`);
+      }
     }
-    const inherited = job.run.parent?.transcriptLength ?? 0;
-    const messages = (await messagesUpTo(db, checkpoint)).map((message, index) =>
-      index < inherited ? withoutSignedThinking(message) : message,
-    );
-    return new Conversation(db, job, messages, checkpoint);
-  }
-
-  /** The model's closing words, if nothing has been said to it since. */
-  get answer(): string | undefined {
-    const last = this.messages.at(-1);
-    if (last?.role !== "assistant" || last.content.some((part) => part.type === "tool-call")) return undefined;
-    return last.content
-      .map((part) => (part.type === "text" ? part.text : ""))
-      .join("")
-      .trim();
-  }
-
-  add(message: Message): void {
-    this.job.journal.transcript(this.messages.length, message);
-    this.messages.push(message);
-  }
-
-  tell(text: string): void {
-    this.add({ role: "user", content: [{ type: "text", text }] });
-  }
-
-  /** Takes in what people have said since the last look. */
-  async readMessages(): Promise<void> {
-    if (!this.job.mayHaveMessages) return;
-    this.job.mayHaveMessages = false;
-    const where = { taskId: this.job.run.taskId, id: { gt: this.readUpTo } };
-    for (const { id, text } of await this.db.message.findMany({ where, orderBy: { id: "asc" } })) {
-      this.tell(text);
+    for (const { id, text, imageIds } of reader === this.main ? this.unread.splice(0) : []) {
+      const content = [{ type: "text", text } as const, ...(await this.imageParts(imageIds))];
+      this.main.add({ type: "prompt", content, messageId: id });
       this.readUpTo = id;
     }
   }
-}
 
-async function messagesUpTo(db: Database, checkpoint: Row.Result | null): Promise<Message[]> {
-  if (!checkpoint) return [];
-  const { transcript, run } = await db.attempt.findUniqueOrThrow({
-    where: { id: checkpoint.attemptId },
-    include: {
-      transcript: { where: { position: { lt: checkpoint.transcriptLength } }, orderBy: { position: "asc" } },
-      run: { include: { parent: true } },
-    },
-  });
-  return [...(await messagesUpTo(db, run.parent)), ...transcript.map(({ json }): Message => JSON.parse(json))];
-}
+  /** The calls that were answered from a position on, in all threads, each with its result. */
+  answeredSince(position: number): { call: ToolCall; result: Extract<Entry, { type: "result" }> }[] {
+    return this.entries.slice(position).flatMap((result) => {
+      if (result.type !== "result") return [];
+      const [replyAt = 0, index = 0] = result.callId.split("-").map(Number);
+      const reply = this.entries[replyAt];
+      const call = reply?.type === "reply" && callsIn(reply)[index];
+      return call ? [{ call, result }] : [];
+    });
+  }
 
-/** Anthropic signs thinking together with the system prompt and the tools, and those differ from run to run. */
-function withoutSignedThinking(message: Message): Message {
-  if (message.role !== "assistant") return message;
-  return {
-    ...message,
-    content: message.content.filter((part) => part.type !== "reasoning" || !part.providerOptions?.anthropic),
-  };
+  /** The arguments of a tool's calls that this attempt accepted. Read from the transcript, to survive a restart. */
+  accepted<Input>(name: string, schema: z.ZodType<Input>): Input[] {
+    return this.answeredSince(this.inherited)
+      .filter(({ call, result }) => call.toolName === name && result.output.type !== "error-text")
+      .flatMap(({ call }) => schema.safeParse(call.input).data ?? []);
+  }
+
+  private async imageParts(ids: number[]): Promise<{ type: "file"; mediaType: string; data: string }[]> {
+    if (!ids.length) return [];
+    const images = await this.db.image.findMany({ where: { id: { in: ids } }, orderBy: { id: "asc" } });
+    return images.map(({ mediaType, bytes }) => ({
+      type: "file",
+      mediaType,
+      data: Buffer.from(bytes).toString("base64"),
+    }));
+  }
 }

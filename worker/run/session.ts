@@ -1,26 +1,42 @@
 import type { Row } from "../../core/database/client.ts";
 import { MINUTE_MS, withDeadline } from "../../core/deadline.ts";
-import { messageOf } from "../../core/failure.ts";
+import { messageOf, Wait } from "../../core/failure.ts";
+import { isChosen, keepsChanges } from "../../core/tasks/modes.ts";
+import { remarksOf } from "../../core/tasks/remarks.ts";
 import { count } from "../../core/text.ts";
-import { changesOf, collect, NO_CHANGES, NO_LEFTOVERS } from "../collect/collect.ts";
+import { type Changes, changesOf, collect, type Leftovers, NO_CHANGES, NO_LEFTOVERS } from "../collect/collect.ts";
+import { protectPaths } from "../collect/protect.ts";
 import type { StartingPoint } from "../collect/starting-point.ts";
 import { storeResult } from "../collect/store.ts";
+import { type Gateway, overBudget } from "../models/gateway.ts";
 import { packagesAskedFor } from "../packages/tool.ts";
 import type { Prepared } from "../prepare/prepare.ts";
+import type { Channel } from "../sandbox/channel.ts";
 import type { Sandbox } from "../sandbox/containers.ts";
 import { openSandbox } from "../sandbox/open.ts";
-import { runAgent } from "./agent.ts";
-import { type Assignment, readAnswer } from "./assignment.ts";
+import { type AgentContext, runAgent } from "./agent.ts";
+import { assignmentFor, readAnswer, surroundings } from "./assignment.ts";
+import { Checkpoints } from "./checkpoints.ts";
 import type { Conversation } from "./conversation.ts";
-import { type Gateway, overBudget } from "./gateway.ts";
-import { remarksIn } from "./worker-tools.ts";
+import { withOwnHarness } from "./harness.ts";
+import { Rules } from "./rules/rules.ts";
+import { NeedsPermission } from "./tool.ts";
+import { delegateTool } from "./tools/delegate.ts";
+import { recallTool } from "./tools/recall.ts";
+import { remarksIn } from "./tools/remarks.ts";
 
 interface Parts {
   prepared: Prepared;
   start: StartingPoint;
-  assignment: Assignment;
   conversation: Conversation;
   gateway: Gateway;
+}
+
+interface Occasion {
+  /** Why the agent stopped, if it was not done. */
+  stoppedBy?: unknown;
+  /** The agent is still at work. */
+  interim?: boolean;
 }
 
 /** An agent and its sandbox, which stay the same through an attempt's rounds of work. */
@@ -29,6 +45,7 @@ export class AgentSession {
   result: Row.Result | null;
   repairRounds: number;
   private sandbox: Sandbox | undefined;
+  private context: AgentContext | undefined;
   private msLeft: number;
 
   constructor(private readonly parts: Parts) {
@@ -38,71 +55,116 @@ export class AgentSession {
     this.msLeft = worker.core.config.maxMinutes * MINUTE_MS;
   }
 
+  /** The result, if the agent had answered and that was stored before the job was taken over. */
+  get finished(): Row.Result | undefined {
+    const { result, parts } = this;
+    const { main, entries } = parts.conversation;
+    const isFinal = result && !result.interim && result.transcriptLength === entries.length;
+    return isFinal && main.answer !== undefined ? result : undefined;
+  }
+
   /** Lets the agent work until it has answered, and stores what it did, however it ends. */
   async work(): Promise<Row.Result> {
-    const { prepared, start, assignment, conversation, gateway } = this.parts;
-    const { job, environment, worker } = prepared;
-    const { journal } = job;
-    this.sandbox ??= await openSandbox(prepared, this.result?.commit ?? start.commit, "agent");
-    const { channel } = this.sandbox;
+    const { prepared, conversation } = this.parts;
+    const { job, worker } = prepared;
+    this.context ??= await this.open();
+    const { context } = this;
     job.enter("running");
 
-    const { allowedHosts, test } = environment;
-    const briefing = {
-      model: job.run.task.model ?? "",
-      keepsChanges: job.run.mode !== "review",
-      isSubagent: false,
-      allowedHosts,
-      testCommand: test.join("\n") || null,
-    };
     const outOfTime = (): Error =>
       overBudget("time", count(worker.core.config.maxMinutes, "minute"), "DRYDOCK_MAX_MINUTES");
-    const [startedAt, startLength] = [Date.now(), conversation.messages.length];
+    const startedAt = Date.now();
     try {
-      await withDeadline(job.signal, this.msLeft, outOfTime, (signal) =>
-        runAgent({ channel, briefing, assignment, conversation, gateway, journal }, signal),
-      );
+      await withDeadline(job.signal, this.msLeft, outOfTime, (signal) => runAgent(context, signal));
     } catch (error) {
-      if (conversation.messages.slice(startLength).some(({ role }) => role === "assistant")) {
-        await this.store(this.sandbox, true).catch((cause: unknown) =>
-          journal.notice("warning", `The work could not be stored. ${messageOf(cause)}`),
+      const store = (): Promise<unknown> => this.store(context.channel, { stoppedBy: error });
+      if (error instanceof Wait) await store();
+      // Files that are still behind the transcript would make a checkpoint that lies.
+      else if (conversation.hasOwn("reply", "result") && !context.checkpoints.isBehind) {
+        await store().catch((cause: unknown) =>
+          job.journal.notice("warning", `The work could not be stored. ${messageOf(cause)}`),
         );
       }
       throw error;
     }
     this.msLeft -= Date.now() - startedAt;
-    return this.store(this.sandbox, false);
+    return this.store(context.channel, {}).finally(() => context.checkpoints.moveOn());
   }
 
   async close(): Promise<void> {
+    await Promise.allSettled(this.context?.capabilities.map((capability) => capability.close?.()) ?? []);
     await this.sandbox?.remove();
   }
 
-  private async store({ channel }: Sandbox, interrupted: boolean): Promise<Row.Result> {
-    const { prepared, start, assignment, conversation } = this.parts;
-    const { job, repository, commits } = prepared;
-    const { result: previous, repairRounds } = this;
-    const answer = readAnswer(conversation.answer ?? previous?.summary ?? "");
-    const title = answer.title ?? previous?.title ?? null;
-    const own = conversation.messages.slice(job.run.parent?.transcriptLength);
-    const remarks = {
-      ...remarksIn(own, assignment.tools),
-      packages: packagesAskedFor(own, assignment.tools, prepared.environment),
-    };
+  private async open(): Promise<AgentContext> {
+    const { prepared, start, conversation, gateway } = this.parts;
+    const { job, environment, worker } = prepared;
+    const { mode, permits, parent } = job.run;
+    const assigning = assignmentFor(prepared);
+    assigning.catch(() => {});
+    this.sandbox = await openSandbox(prepared, this.result?.commit ?? start.commit, "agent");
+    const { channel } = this.sandbox;
 
-    let files = { ...NO_CHANGES, ...NO_LEFTOVERS };
-    if (job.run.mode !== "review") {
-      job.journal.step("Collecting the changes");
-      const known = start.settled(previous);
-      const { tree, ...leftovers } = await collect(channel, repository.mirror, { known, interrupted });
-      const commit = (await known).get(tree) ?? (await start.commitTree(tree, title));
-      files = { ...leftovers, ...(await changesOf(repository.mirror, commits.baseCommit, commit)) };
-    }
-    this.result = await storeResult(
-      prepared,
-      { ...files, title, summary: answer.summary, remarks },
-      { conversation, repairRounds, previous },
+    const permitted = permits && parent ? remarksOf(parent).awaitedCall : undefined;
+    const rules = new Rules(environment.rules, { permitted, canAsk: isChosen(mode) });
+    const checkpoints = new Checkpoints(
+      conversation,
+      this.result?.transcriptLength ?? conversation.inherited,
+      keepsChanges(mode) ? worker.core.config.checkpointSeconds * 1000 : Number.POSITIVE_INFINITY,
+      () => this.store(channel, { interim: true }),
     );
+    const briefing = {
+      model: gateway.model,
+      keepsChanges: keepsChanges(mode),
+      isSubagent: false,
+      testCommand: null,
+      allowedHosts: [],
+    };
+    const { main: thread } = conversation;
+    const parts = { channel, briefing, withHarness: withOwnHarness, thread, gateway, rules, checkpoints };
+
+    const shared = [
+      surroundings(prepared),
+      { guidance: rules.guidance },
+      { guidance: environment.instructions ?? undefined },
+    ];
+    const own = { tools: [delegateTool(parts, shared), recallTool(thread)] };
+    return { ...parts, capabilities: [...shared, await assigning, own] };
+  }
+
+  private async store(channel: Channel, occasion: Occasion): Promise<Row.Result> {
+    const { prepared, conversation } = this.parts;
+    const { result: previous, repairRounds } = this;
+    const { stoppedBy, interim = false } = occasion;
+    const answer = readAnswer(conversation.main.answer ?? previous?.summary ?? "");
+    const title = answer.title ?? previous?.title ?? null;
+    const remarks = {
+      ...remarksIn(conversation),
+      packages: packagesAskedFor(conversation, prepared.environment),
+      awaitedCall: stoppedBy instanceof NeedsPermission ? stoppedBy.callId : undefined,
+    };
+    const work = { ...(await this.files(channel, title, occasion)), title, summary: answer.summary, remarks };
+    this.result = await storeResult(prepared, work, { conversation, repairRounds, previous, interim });
     return this.result;
+  }
+
+  private async files(channel: Channel, title: string | null, occasion: Occasion): Promise<Changes & Leftovers> {
+    const { prepared, start } = this.parts;
+    const { job, repository, commits, environment } = prepared;
+    const { mirror } = repository;
+    if (job.run.mode === "review") return { ...NO_CHANGES, ...NO_LEFTOVERS };
+    if (!occasion.interim) {
+      job.timeline.enter("collecting");
+      job.journal.step("Collecting the changes");
+    }
+
+    // A checkpoint's commit was named before the agent gave its title, so it is never the result's.
+    const known = start.settled(this.result?.interim ? null : this.result);
+    const collected = keepsChanges(job.run.mode)
+      ? await collect(channel, mirror, { known, interrupted: occasion.stoppedBy !== undefined })
+      : { ...NO_LEFTOVERS, tree: await known.then(() => mirror.git(["rev-parse", `${start.commit}^{tree}`])) };
+    const { tree, ...leftovers } = await protectPaths(mirror, start.commit, environment.rules.paths, collected);
+    const commit = (await known).get(tree) ?? (await start.commitTree(tree, title));
+    return { ...leftovers, ...(await changesOf(mirror, commits.baseCommit, commit)) };
   }
 }

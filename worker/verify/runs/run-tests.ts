@@ -42,6 +42,7 @@ export async function runTests(prepared: Prepared, commit: string, plan: Plan, o
       return { ...run, untestable: named.length ? lack(run, named) : error.environmentFault };
     }
     if (!(error instanceof Failure && error.code === "sandbox_lost")) throw error;
+    await prepared.job.ruleOutOutage();
     return testRun({ exitCode: null, log: "", cutShort: "The tests' container stopped, perhaps for want of memory." });
   }
 }

@@ -1,0 +1,61 @@
+import { count } from "../../core/text.ts";
+import type { Conversation } from "./conversation.ts";
+import type { Harness } from "./harness.ts";
+
+const RESTARTED =
+  "Your container was replaced. The working files were restored, but processes and files outside the repository may be gone.";
+
+/**
+ * Lets an attempt whose worker died go on from its last step. The transcript is stored step by step. The files are
+ * stored now and then, and a new sandbox runs the calls since then again, which needs no model.
+ */
+export class Checkpoints {
+  /** Whether the sandbox has yet to catch up with the transcript. */
+  isBehind: boolean;
+  private storedAt = Date.now();
+
+  constructor(
+    private readonly conversation: Conversation,
+    /** How much of the transcript the stored files reflect. */
+    private position: number,
+    private readonly intervalMs: number,
+    private readonly store: () => Promise<unknown>,
+  ) {
+    this.isBehind = conversation.job.wasTakenOver && conversation.hasOwn("reply", "result");
+  }
+
+  /** The files are stored while the model thinks: nothing edits them then, and nobody waits for it. */
+  async during<Value>(modelCall: () => Promise<Value>): Promise<Value> {
+    const isDue = Date.now() - this.storedAt >= this.intervalMs && this.callsSince().length > 0;
+    if (!isDue) return modelCall();
+    // If this fails the last checkpoint stands, and storing the result will name the cause.
+    const stored = this.store()
+      .catch(() => {})
+      .then(() => this.moveOn());
+    return modelCall().finally(() => stored);
+  }
+
+  /** Notes that the files are stored as they are now. */
+  moveOn(): void {
+    this.storedAt = Date.now();
+    this.position = this.conversation.entries.length;
+  }
+
+  /** The calls whose effects the stored files lack. */
+  callsSince(): ReturnType<Conversation["answeredSince"]> {
+    return this.conversation.answeredSince(this.position);
+  }
+
+  /** Brings a new sandbox's files up to the transcript, once. Returns what to tell the model, if anything. */
+  async catchUp(harness: Harness): Promise<string | undefined> {
+    if (!this.isBehind) return undefined;
+    const { journal } = this.conversation.job;
+    const calls = this.callsSince().filter(({ result }) => result.ranInSandbox);
+    const redone = calls.length ? `, after it has run ${count(calls.length, "call")} again to restore the files` : "";
+    journal.notice("info", `The agent goes on from its last step${redone}.`);
+    journal.step("Restoring the files");
+    for (const { call } of calls) for await (const _ of harness.run([call]));
+    this.isBehind = false;
+    return RESTARTED;
+  }
+}
