@@ -130,3 +130,12 @@ export const BARE: Environment = {
   instructions: null,
   manifests: "",
 };
+
+/** `BARE`, with the rules of whichever settings can be read. */
+export async function readBareEnvironment(mirror: Mirror, commit: string, saved: string | null): Promise<Environment> {
+  const rules = await readEnvironment(mirror, commit, saved).then(
+    (environment) => environment.rules,
+    (error: unknown) => (error instanceof Failure ? rulesOf(parseSaved(saved)) : Promise.reject(error)),
+  );
+  return { ...BARE, rules };
+}

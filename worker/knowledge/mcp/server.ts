@@ -1,0 +1,35 @@
+import type { CallToolResult, McpConnection, Tool } from "../../../core/knowledge/mcp-client.ts";
+
+/** An MCP server as one agent run sees it. It is connected on first use, and again after a failure. */
+export class Server {
+  private latest: Promise<McpConnection> | undefined;
+  private readonly closing = new AbortController();
+
+  constructor(
+    readonly name: string,
+    private readonly connect: (signal: AbortSignal) => Promise<McpConnection>,
+    private readonly allows: (tool: string) => boolean = () => true,
+  ) {}
+
+  async tools(): Promise<Tool[]> {
+    return (await this.connected()).tools.filter(({ name }) => this.allows(name));
+  }
+
+  async call(tool: string, input: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
+    return (await this.connected()).call(tool, input, signal);
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await (await this.latest?.catch(() => undefined))?.close();
+  }
+
+  private connected(): Promise<McpConnection> {
+    const afresh = (): Promise<McpConnection> => {
+      this.closing.signal.throwIfAborted();
+      return this.connect(this.closing.signal);
+    };
+    this.latest = this.latest?.then((known) => (known.isAlive() ? known : afresh()), afresh) ?? afresh();
+    return this.latest;
+  }
+}
