@@ -115,6 +115,8 @@ export interface Calls {
   checkout(request: Checkout): z.infer<typeof Holdings> | null;
   /** From here on, changes are the agent's. Needed only if commands ran since the checkout. */
   baseline(request: null): null;
+  /** Kills every command, also those in the background. */
+  stop(request: null): null;
   capture(request: { stopProcesses: boolean }): Capture;
   /** Opens the proxy port, whose connections the worker picks up through `tunnel` streams. */
   listen(request: {

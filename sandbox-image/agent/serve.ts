@@ -37,6 +37,7 @@ const calls: Handlers = {
   baseline,
   listen,
   openPort,
+  stop: async () => killUserProcesses(),
   seal: () => {
     killUserProcesses();
     return seal();

@@ -20,11 +20,19 @@ import {
   type StreamName,
 } from "../../protocol/channel.ts";
 import { readJsonLines } from "../../protocol/json-lines.ts";
+import { Allowance } from "./allowance.ts";
 import { stdoutOf } from "./frames.ts";
+import { expectedFrames } from "./http2-gate.ts";
+import { flooded } from "./overrun.ts";
 import { RunningProgram } from "./program.ts";
+import { parseUntrusted } from "./untrusted.ts";
 
 const CALL_DEADLINE_MS = 10 * MINUTE_MS;
 const MAX_OUTPUT_CHARACTERS = 2 * LOG_EDGE_BYTES + 1000;
+
+/** All that a halted sandbox is still asked: to stop, and to hand over its work. */
+const SALVAGE = ["stop", "capture", "result", "left-out", "stdout"];
+const STOP_DEADLINE_MS = 30_000;
 
 const ANSWERS: { [Name in keyof Calls]: z.ZodType<ReturnType<Calls[Name]>> } = {
   clone: z.null(),
@@ -37,6 +45,7 @@ const ANSWERS: { [Name in keyof Calls]: z.ZodType<ReturnType<Calls[Name]>> } = {
   seal: z.null(),
   checkout: Holdings.nullable(),
   baseline: z.null(),
+  stop: z.null(),
   listen: z.null(),
   openPort: z.int().min(1).max(65_535),
 };
@@ -48,18 +57,27 @@ export interface CallOptions {
 
 /** The worker's end of a sandbox's stdin and stdout. All that comes out of it is checked and bounded. */
 export class Channel {
+  /** Set by the container's watch, which may know better why an exchange failed. */
+  explain = async (error: unknown): Promise<unknown> => error;
   private readonly session: ClientHttp2Session;
+  private readonly allowance = new Allowance(() => (this.haltedFor ? this.close() : this.halt(flooded())));
+  private readonly haltable = new Set<ClientHttp2Stream>();
+  private haltedFor: Failure | undefined;
   private lastWords = "";
 
   constructor(
     private readonly attached: Duplex,
     [socket, relay]: [Socket, Socket],
   ) {
-    const stdout = stdoutOf(attached, (bytes) => {
+    const stdout = stdoutOf(this.allowance.meter(attached), (bytes) => {
       this.lastWords = (this.lastWords + bytes.toString()).slice(-1000);
     });
     const close = (): void => this.close();
-    pipeline(stdout, relay, attached).then(close, close);
+    const frames = expectedFrames(stdout, (header) => {
+      this.haltedFor ??= brokeProtocol(`a frame with the header ${header.toString("hex")}`);
+      close();
+    });
+    pipeline(frames, relay, attached).then(close, close);
     this.session = connect("http://sandbox", {
       createConnection: () => socket,
       settings: { enablePush: false, initialWindowSize: CHANNEL_WINDOW_BYTES },
@@ -121,6 +139,7 @@ export class Channel {
   async nextConnection(port: number, signal: AbortSignal): Promise<Duplex> {
     const stream = this.open("tunnel", signal, { port });
     await Promise.race([once(stream, "response"), once(stream, "close").then(() => Promise.reject(this.lost()))]);
+    this.allowance.noteConnection();
     // Not the stream itself: on Node 20, a batch of writes that ends in an empty one sends freed memory.
     return Duplex.from({ readable: stream, writable: stream });
   }
@@ -143,7 +162,11 @@ export class Channel {
     return withDeadline(signal, deadlineMs, stuck, async (limit) => {
       const stream = this.open(name, limit);
       try {
-        return await talk(stream);
+        const value = await talk(stream);
+        if (this.haltedFor && !SALVAGE.includes(name)) throw this.haltedFor;
+        return value;
+      } catch (error) {
+        throw limit.aborted || this.haltedFor ? error : await this.explain(error);
       } finally {
         stream.close(constants.NGHTTP2_CANCEL);
       }
@@ -154,7 +177,7 @@ export class Channel {
   async *messages<Message>(stream: ClientHttp2Stream, schema: z.ZodType<Message>): AsyncGenerator<Message, never> {
     try {
       const chunks = stream.iterator({ destroyOnReturn: false });
-      for await (const line of readJsonLines(chunks, MAX_MESSAGE_CHARACTERS)) yield schema.parse(line);
+      for await (const line of readJsonLines(chunks, MAX_MESSAGE_CHARACTERS)) yield parseUntrusted(schema, line);
     } catch (error) {
       if (!stream.destroyed) throw brokeProtocol(messageOf(error));
     }
@@ -165,16 +188,28 @@ export class Channel {
     return !this.session.destroyed && !this.session.closed;
   }
 
+  /** Kills the sandbox's commands, and fails all that uses it with `cause`. Its work can still be collected. */
+  halt(cause: Failure): void {
+    if (this.haltedFor) return;
+    this.haltedFor = cause;
+    for (const stream of this.haltable) stream.destroy(cause);
+    this.call("stop", null, { signal: AbortSignal.timeout(STOP_DEADLINE_MS) }).catch(() => this.close());
+  }
+
   close(): void {
     this.session.destroy();
     this.attached.destroy();
   }
 
   private open(name: string, signal?: AbortSignal, headers = {}): ClientHttp2Stream {
-    if (!this.isOpen) throw this.lost();
-    return this.session
+    const isSalvage = SALVAGE.includes(name);
+    if (!this.isOpen || (this.haltedFor && !isSalvage)) throw this.lost();
+    const stream = this.session
       .request({ ...headers, ":method": "POST", ":path": `/${name}` }, { signal })
       .on("error", () => {});
+    this.allowance.exempt(stream);
+    if (!isSalvage) this.haltable.add(stream.once("close", () => this.haltable.delete(stream)));
+    return stream;
   }
 
   private async answer<Value>(
@@ -187,9 +222,11 @@ export class Channel {
       if (message.type === "error")
         throw new Failure("sandbox_error", `A step inside the sandbox failed: ${message.message}`);
       if (message.type === "value") {
-        const parsed = schema.safeParse(message.value);
-        if (parsed.success) return parsed.data;
-        throw brokeProtocol(parsed.error.message);
+        try {
+          return parseUntrusted(schema, message.value);
+        } catch (error) {
+          throw brokeProtocol(messageOf(error));
+        }
       }
       characters += message.text.length || 1;
       if (characters > MAX_OUTPUT_CHARACTERS) throw brokeProtocol("too much output");
@@ -199,6 +236,7 @@ export class Channel {
   }
 
   private lost(): Failure {
+    if (this.haltedFor) return this.haltedFor;
     const said = this.lastWords.trim() && ` It said: ${this.lastWords.trim()}`;
     return new Failure(
       "sandbox_lost",
