@@ -4,11 +4,11 @@ import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { execa } from "execa";
-import { MINUTE_MS } from "../../core/deadline.ts";
+import pLimit from "p-limit";
+import { MINUTE_MS, orAbort } from "../../core/deadline.ts";
 import { Failure } from "../../core/failure.ts";
 import { KIT } from "../../protocol/channel.ts";
-import type { Prepared } from "../prepare/prepare.ts";
-import { SharedBuild } from "../prepare/shared-build.ts";
+import type { Client, Prepared } from "../prepare/prepare.ts";
 import type { Stored } from "../prepare/snapshot-store.ts";
 import type { Sandbox } from "../sandbox/containers.ts";
 import type { Adapter } from "./adapters/adapter.ts";
@@ -17,41 +17,34 @@ import { ADAPTERS, type OutsideAgentName } from "./adapters/index.ts";
 const ARCHITECTURES: Record<string, "x64" | "arm64"> = { x86_64: "x64", aarch64: "arm64" };
 const QUOTED_LOG_LENGTH = 1500;
 
-const builds = new Map<string, SharedBuild<Stored>>();
+/** So that tasks that start together install an agent once. */
+const oneAtATime = pLimit(1);
 
 /** Starts a sandbox from the snapshot with the agent laid over it. That layer is kept and swept as snapshots are. */
-export async function startWithAgent(prepared: Prepared, name: OutsideAgentName): Promise<Sandbox> {
+export async function startWithAgent(prepared: Prepared<Client>, name: OutsideAgentName): Promise<Sandbox> {
   const { worker, job, snapshot } = prepared;
+  const { store, containers } = worker;
   const adapter = ADAPTERS[name];
   const owner = `${adapter.npmPackage("x64")} on ${snapshot.image}`;
-  let build = builds.get(owner);
-  if (!build || build.isAbandoned) {
-    const started = new SharedBuild(async (report, signal) => {
-      const [known] = worker.store.of(owner);
-      if (known && (await worker.store.stillExists(known))) return known;
-      report({
-        type: "notice",
-        level: "info",
-        text: `Installing ${adapter.title}. Later tasks on this snapshot reuse it.`,
-      });
-      return install(prepared, adapter, owner, signal);
-    });
-    const forget = (): unknown => builds.get(owner) === started && builds.delete(owner);
-    started.done.then(forget, forget);
-    builds.set(owner, started);
-    build = started;
-  }
-  job.journal.step(`Preparing ${adapter.title}`);
-  const layer = worker.store.lease(await build.join(job));
-  return worker.containers.start(layer.image, job.signal).finally(layer.release);
+  const find = async (): Promise<Stored | undefined> => {
+    const [known] = store.of(owner);
+    return known && (await store.stillExists(known)) ? known : undefined;
+  };
+  const make = (): Promise<Stored> => {
+    job.journal.step(`Installing ${adapter.title}`);
+    return orAbort(
+      oneAtATime(async () => (await find()) ?? install(prepared, adapter, owner)),
+      job.signal,
+    );
+  };
+  const layer = store.lease((await find()) ?? (await make()));
+  return containers.start(layer.image, job.signal).finally(layer.release);
 }
 
-async function install(
-  { worker, snapshot }: Prepared,
-  adapter: Adapter,
-  owner: string,
-  signal: AbortSignal,
-): Promise<Stored> {
+async function install({ worker, job, snapshot }: Prepared<Client>, adapter: Adapter, owner: string): Promise<Stored> {
+  const { signal, journal } = job;
+  signal.throwIfAborted();
+  journal.notice("info", `Installing ${adapter.title}. Later tasks on this snapshot reuse it.`);
   const { channel, container, remove } = await worker.containers.start(snapshot.image, signal);
   const folder = await mkdtemp(join(tmpdir(), "drydock-agent-"));
   try {

@@ -1,11 +1,18 @@
 import { EventEmitter, on } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Call } from "../../protocol/tool-calls.ts";
+import { parseUntrusted } from "../sandbox/untrusted.ts";
 import type { AgentRequest, Wire, WireEvent } from "./wires/wire.ts";
 
 /** An agent sends its whole history each time. It is started afresh long before that gets so long. */
 export const MAX_REQUEST_BYTES = 32 << 20;
 const PING_MS = 10_000;
+/** As a multiple of the time that it took to read, so that a sandbox cannot keep the worker busy. */
+const REST_AFTER_REFUSAL = 4;
+
+const NOT_AWAITED = "Drydock serves only the next step of the task's own conversation.";
+const UNREADABLE = `Drydock could not read the request, or it is over ${MAX_REQUEST_BYTES >> 20} MB.`;
 
 /** A request that waits for the model's next call. */
 export interface Asking {
@@ -36,14 +43,21 @@ export class ModelPort {
         refuse(response, 404, `Drydock serves only POST ${this.wire.path}.`);
         continue;
       }
-      try {
-        const body = await bodyOf(incoming);
-        const found = read(this.wire.request.parse(JSON.parse(body.toString())));
-        if (found !== undefined) return [found, this.hold(response, body.length)];
-        refuse(response, 400, "Drydock serves only the next step of the task's own conversation.");
-      } catch {
-        refuse(response, 400, `Drydock could not read the request, or it is over ${MAX_REQUEST_BYTES >> 20} MB.`);
-      }
+      const body = await bodyOf(incoming).catch(() => undefined);
+      const startedAt = Date.now();
+      const request = body && this.parse(body);
+      const found = request && read(request);
+      if (body && found !== undefined) return [found, this.hold(response, body.length)];
+      refuse(response, 400, request ? NOT_AWAITED : UNREADABLE);
+      await sleep(REST_AFTER_REFUSAL * (Date.now() - startedAt));
+    }
+  }
+
+  private parse(body: Buffer): AgentRequest | undefined {
+    try {
+      return parseUntrusted(this.wire.request, JSON.parse(body.toString()));
+    } catch {
+      return undefined;
     }
   }
 

@@ -1,5 +1,5 @@
 import { fetchLinks } from "../git/links.ts";
-import type { Prepared } from "../prepare/prepare.ts";
+import type { Client, Prepared } from "../prepare/prepare.ts";
 import type { Channel } from "./channel.ts";
 import { sendLinks } from "./send-links.ts";
 
@@ -9,7 +9,7 @@ export type Place = Pick<Prepared, "worker" | "repository" | "snapshot" | "commi
 /** A snapshot serves other commits and branches than its own. Where it is all the same, this costs nothing. */
 export async function checkOut(
   channel: Channel,
-  place: Place & Partial<Pick<Prepared, "job">>,
+  place: Place & Partial<Pick<Prepared<Client>, "job">>,
   commit: string,
   signal: AbortSignal,
 ): Promise<void> {

@@ -2,7 +2,7 @@ import { orAbort } from "../../core/deadline.ts";
 import { AgentName } from "../../protocol/task.ts";
 import { openTunnel } from "../egress/tunnel.ts";
 import { outdatesBuild } from "../prepare/freshness.ts";
-import type { Prepared } from "../prepare/prepare.ts";
+import type { Client, Prepared } from "../prepare/prepare.ts";
 import type { Stored } from "../prepare/snapshot-store.ts";
 import type { Worker } from "../worker.ts";
 import type { Channel } from "./channel.ts";
@@ -11,17 +11,17 @@ import type { Sandbox } from "./containers.ts";
 import type { Stock } from "./pool.ts";
 import { runRequired, runScript, ScriptFailure, type ScriptOptions, type Watcher } from "./scripts.ts";
 
-/** The one way to get a sandbox for the agent or the tests: from the snapshot, at a commit, ready to use. */
+/** The one way to get a sandbox for the agent, the tests or a terminal: from the snapshot, at a commit, ready to use. */
 export async function openSandbox(
-  prepared: Prepared,
+  prepared: Prepared<Client>,
   commit: string,
-  purpose: "agent" | "test",
+  purpose: "agent" | "test" | "terminal",
   watcher?: Watcher,
 ): Promise<Sandbox> {
   const { worker, job, environment, snapshot } = prepared;
   const { journal } = job;
   const { config } = worker.core;
-  const source = purpose === "agent" ? "setup" : "test";
+  const source = purpose === "test" ? "test" : "setup";
   const options: ScriptOptions = {
     minutes: config.setupMinutes,
     ...(watcher ?? { signal: job.signal, onOutput: (text) => journal.event({ type: "log", source, text }) }),
@@ -38,11 +38,15 @@ export async function openSandbox(
         journal.notice("warning", `The ${error.setting} command fails on this commit, so builds may be out of date.`);
         return true;
       }));
-    await runRequired(channel, "start", environment.start, options);
+    await runRequired(channel, "start", environment.start, options).catch((error: unknown) => {
+      // A terminal is where one finds out why.
+      if (purpose !== "terminal" || !(error instanceof ScriptFailure)) throw error;
+      journal.notice("warning", "The start command fails on this commit, so services may not be running.");
+    });
     if (purpose === "test") return sandbox;
 
     await Promise.all([
-      (rebuilt || environment.start.length) && channel.call("baseline", null, { signal }),
+      purpose === "agent" && (rebuilt || environment.start.length) && channel.call("baseline", null, { signal }),
       openTunnel(channel, { ...config, hosts: environment.allowedHosts }, (refusal) => journal.event(refusal)),
     ]);
     return sandbox;
@@ -58,7 +62,7 @@ interface Started {
   isReady: boolean;
 }
 
-async function takeForAgent(prepared: Prepared, commit: string): Promise<Started | undefined> {
+async function takeForAgent(prepared: Prepared<Client>, commit: string): Promise<Started | undefined> {
   const agent = AgentName.parse(prepared.job.run.task.agent);
   if (agent === "drydock") return takeReserved(prepared, commit);
   prepared.reservation?.cancel();
@@ -67,7 +71,7 @@ async function takeForAgent(prepared: Prepared, commit: string): Promise<Started
 }
 
 /** The sandbox that was reserved for this job, if it is at the commit or can be taken there. */
-async function takeReserved(prepared: Prepared, commit: string): Promise<Started | undefined> {
+async function takeReserved(prepared: Prepared<Client>, commit: string): Promise<Started | undefined> {
   const { worker, job, repository, snapshot, commits, packages, reservation } = prepared;
   const stock = stockAt(prepared, commit);
   // Only the trusted commit in the repository's own snapshot is what another task could start from.

@@ -1,54 +1,41 @@
 import { Failure } from "../../core/failure.ts";
-import type { Briefing, ToolResult, ToolSpec } from "../../protocol/agent.ts";
+import type { ToolResult, ToolSpec } from "../../protocol/agent.ts";
 import { type Call, mendCall } from "../../protocol/tool-calls.ts";
-import type { Channel } from "../sandbox/channel.ts";
+import type { WithHarness } from "../run/harness.ts";
 import { ADAPTERS, type OutsideAgentName } from "./adapters/index.ts";
 import { AgentEnded, type Launch, Life } from "./life.ts";
-import { houseRules } from "./prompt.ts";
 
 const MAX_CRASHES = 3;
+const CAVEAT = "You run inside Drydock. Where the above names a tool that you were not given, do without it.";
 const ENDED = "The program that runs your tools ended during this call, and is started again. Check what the call did.";
-
-interface SandboxLoop {
-  system: string;
-  tools: ToolSpec[];
-  mend(call: Call): Call;
-  start(calls: Call[]): Promise<void>;
-  nextResult(): Promise<ToolResult>;
-}
 
 /**
  * Puts an outside agent where Drydock's own loop would be. The agent brings its system prompt and its tools.
  * The conversation stays the worker's, so the agent's process holds nothing that a new one would miss.
  */
-export async function withOutsideLoop<Value>(
-  name: OutsideAgentName,
-  channel: Channel,
-  briefing: Briefing,
-  signal: AbortSignal,
-  serve: (loop: SandboxLoop) => Promise<Value>,
-): Promise<Value> {
+export function outsideHarness(name: OutsideAgentName): WithHarness {
   const adapter = ADAPTERS[name];
-  const offered = [...adapter.tools, ...(briefing.keepsChanges ? adapter.editingTools : [])];
-  const modelId = briefing.model.slice(briefing.model.indexOf("/") + 1);
-  const agent = new OutsideAgent({ channel, adapter, modelId, offered, signal });
-  try {
-    const { system, tools } = await agent.life.begin();
-    const waiting: Call[] = [];
-    return await serve({
-      system: `${system}\n\n${houseRules(briefing)}`,
-      tools,
-      mend: (call) => adapter.asOurs?.(call) ?? mendCall(call),
-      start: async (calls) => void waiting.push(...calls),
-      async nextResult() {
-        const call = waiting.shift() as Call;
-        const objection = objectionTo(call, tools);
-        return objection ? { output: objection, isError: true } : agent.run(call);
-      },
-    });
-  } finally {
-    agent.life.end();
-  }
+  return async (channel, { model, keepsChanges }, signal, use) => {
+    const offered = [...adapter.tools, ...(keepsChanges ? adapter.editingTools : [])];
+    const modelId = model.slice(model.indexOf("/") + 1);
+    const agent = new OutsideAgent({ channel, adapter, modelId, offered, signal });
+    try {
+      const { system, tools } = await agent.life.begin();
+      await use({
+        system: `${system}\n\n${CAVEAT}`,
+        tools,
+        asOurs: (call) => adapter.asOurs?.(call) ?? mendCall(call),
+        async *run(calls) {
+          for (const { toolName: name, input } of calls) {
+            const objection = objectionTo({ name, input }, tools);
+            yield objection ? { output: objection, isError: true } : await agent.run({ name, input });
+          }
+        },
+      });
+    } finally {
+      agent.life.end();
+    }
+  };
 }
 
 /** An agent has more tools than it is allowed, and an argument that it ignores could mislead the rules. */
