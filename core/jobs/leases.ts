@@ -67,7 +67,7 @@ export async function releaseJob(core: Core, { id, lease }: Ticket, why: Release
     }
     const data = { lease: lease + 1, losses, workerId: null, heldUntil: null, queuedAt: new Date() };
     change.dispatch(await change.tx.job.update({ where: { id }, data }));
-    change.notice(`${RELEASES[why]} The task goes on from its last stored result.`);
+    change.notice(`${RELEASES[why]} The task goes on from its last step.`);
     if (job.attemptId !== null) await moveAttempt(change, job.attemptId, "queued");
   });
 }

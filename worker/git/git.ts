@@ -37,7 +37,7 @@ export const HOST_ENV: NodeJS.ProcessEnv = {
 };
 
 /** For work on a mirror, where the user's settings must not change a diff or sign a commit. */
-const ISOLATED_ENV = { ...HOST_ENV, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
+export const ISOLATED_ENV = { ...HOST_ENV, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
 
 export async function* streamGit(cwd: string, args: string[], options: GitOptions = {}): AsyncGenerator<Buffer> {
   const { input = "", env = ISOLATED_ENV, signal, maxBytes = Number.POSITIVE_INFINITY } = options;

@@ -11,8 +11,9 @@ import type { Reservation } from "../sandbox/pool.ts";
 import type { Worker } from "../worker.ts";
 import type { Recipe } from "./build-snapshot.ts";
 import { type Commits, pinCommits } from "./commits.ts";
-import { BARE, type Environment, readEnvironment } from "./environment.ts";
+import { type Environment, readBareEnvironment, readEnvironment } from "./environment.ts";
 import type { Snapshot } from "./snapshot-store.ts";
+import { requireSubmoduleAccess } from "./submodule-access.ts";
 
 /** Whom a sandbox is prepared for: a job, or a terminal, which holds no lease and stores nothing. */
 export type Client = Pick<HeldJob, "run" | "attempt" | "signal"> & {
@@ -56,9 +57,9 @@ export async function prepareFor<For extends Client>(
       orderBy: { name: "asc" },
     }),
   ]);
-  const wanted = run.task.bare
-    ? BARE
-    : await readEnvironment(repository.mirror, commits.trustedCommit, run.task.repository.settings);
+  await requireSubmoduleAccess(worker.core, job, repository, commits.trustedCommit);
+  const read = run.task.bare ? readBareEnvironment : readEnvironment;
+  const wanted = await read(repository.mirror, commits.trustedCommit, run.task.repository.settings);
 
   journal.step("Setting up the environment");
   const recipe = {
