@@ -22,6 +22,7 @@ import { publish } from "./publish/publish.ts";
 import { Containers, type EngineFacts } from "./sandbox/containers.ts";
 import { plainStock } from "./sandbox/open.ts";
 import { Pool } from "./sandbox/pool.ts";
+import { serveTerminals } from "./terminal/terminals.ts";
 
 const PUBLISH_CONCURRENCY = 4;
 
@@ -81,7 +82,7 @@ export async function startWorker(core: Core, docker: Docker, sandboxImage: stri
   });
   const isNeeded = (repositoryId: string): boolean =>
     [...attempts.held, ...publishing.held].some(({ run }) => run.task.repositoryId === repositoryId);
-  const chores = together(conflicts, pool, startHousekeeping(worker, isNeeded));
+  const chores = together(conflicts, pool, serveTerminals(worker), startHousekeeping(worker, isNeeded));
 
   measure(worker, attempts);
   const presence = await announce(worker, attempts);
