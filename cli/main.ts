@@ -1,31 +1,49 @@
-import { program } from "commander";
-import { readConfig } from "../core/config.ts";
+import { CommanderError, program } from "commander";
 import { Failure } from "../core/failure.ts";
 import { version } from "../core/package.ts";
+import { RequestError } from "../protocol/request.ts";
+import { addClientCommands } from "./client/commands.ts";
+import { EXIT } from "./client/exit-codes.ts";
+import { drained, printJson, styled, tell } from "./client/output.ts";
+import { addServerCommands } from "./server-commands.ts";
 
-program.name("drydock").description("A self-hosted orchestrator for coding agents.").version(version);
+const EXAMPLES = `
+Examples:
+  drydock up
+  drydock run --wait "Make the retry delay configurable"
+  drydock ls
+  drydock apply 3fa8
+
+\`drydock help COMMAND\` says more about each.`;
+
+let wantsJson = false;
 
 program
-  .command("up")
-  .description("start the database, the worker and the dashboard, until Ctrl-C")
-  .action(async () => {
-    const config = readConfig();
-    await (await import("./up.ts")).up(config);
+  .name("drydock")
+  .description("A self-hosted orchestrator for coding agents.")
+  .version(version)
+  .addHelpText("after", EXAMPLES)
+  .exitOverride()
+  .hook("preAction", (_, command) => {
+    wantsJson = command.opts().json;
   });
+addClientCommands(program);
+addServerCommands(program);
 
-program
-  .command("doctor")
-  .description("check all that Drydock needs, and say how to mend what is wrong")
-  .action(async () => {
-    const config = readConfig();
-    if (!(await (await import("./doctor.ts")).doctor(config))) process.exitCode = 1;
-  });
-
-try {
-  await program.parseAsync();
-} catch (error) {
-  console.error(error instanceof Failure ? `✗ ${error.message}` : error);
-  process.exitCode = 1;
-}
+await program.parseAsync().catch(explain);
+await Promise.all([process.stdout, process.stderr].map(drained));
 // A client that was cut off half-way may still hold a socket open.
 process.exit();
+
+function explain(error: unknown): void {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode && EXIT.usage;
+  } else if (error instanceof Failure || error instanceof RequestError) {
+    if (wantsJson) printJson({ code: error.code, message: error.message });
+    tell(styled("red", "✗ "), error.message);
+    process.exitCode = error.code === "usage" ? EXIT.usage : EXIT.error;
+  } else {
+    tell(process.getBuiltinModule("node:util").inspect(error));
+    process.exitCode = EXIT.error;
+  }
+}

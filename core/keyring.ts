@@ -45,7 +45,7 @@ export async function findVault(config: KeySource, db: Database): Promise<Vault 
 export async function openKeyring(config: KeySource, sealed: string): Promise<Keys> {
   const json = new Vault(await installKeys(config)).tryUnseal(sealed);
   if (json) return JSON.parse(json);
-  throw wrongKey(`The encryption key in ${originOf(config)} is not the one that this data was encrypted with.`);
+  throw wrongKey(`The encryption key in ${keyOrigin(config)} is not the one that this data was encrypted with.`);
 }
 
 async function readKeyring(db: Database): Promise<string | undefined> {
@@ -59,14 +59,14 @@ function sealKeyring(keys: Keys, dataKeys: string[]): string {
 
 async function installKeys(config: KeySource): Promise<Keys> {
   if (config.encryptionKey) return config.encryptionKey;
-  const file = originOf(config);
+  const file = keyOrigin(config);
   if (!existsSync(file)) throw wrongKey("This data was encrypted with a key that this machine does not have.");
   const { data } = EncryptionKeys.safeParse(await readFile(file, "utf8"));
   if (data) return data;
   throw wrongKey(`${file} holds no key of 32 characters or more.`);
 }
 
-function originOf({ dataDir, encryptionKey }: KeySource): string {
+export function keyOrigin({ dataDir, encryptionKey }: KeySource): string {
   return encryptionKey ? "DRYDOCK_ENCRYPTION_KEY" : join(dataDir, KEY_FILE);
 }
 

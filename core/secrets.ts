@@ -28,10 +28,6 @@ export type Keys = [newest: string, ...older: string[]];
 export class Vault {
   constructor(private readonly keys: Keys) {}
 
-  static async open(dataDir: string): Promise<Vault> {
-    return new Vault([await keptRandom(dataDir, "encryption-key")]);
-  }
-
   seal(text: string): string {
     const nonce = randomBytes(12);
     const cipher = createCipheriv(CIPHER, bytesOf(this.keys[0]), nonce);

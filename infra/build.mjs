@@ -15,6 +15,7 @@ import { fileURLToPath } from "node:url";
  */
 
 const COMMON_INPUTS = ["package.json", "package-lock.json", "tsconfig.json", "infra/build.mjs"];
+const ADDRESSES = "protocol/addresses.ts";
 const STAMPS = "node_modules/.cache/drydock";
 
 /** @type {Record<string, Part>} */
@@ -97,7 +98,9 @@ async function bundleServer(dir) {
   await build({
     input: "cli/main.ts",
     platform: "node",
-    external: (id) => !id.startsWith(".") && !isAbsolute(id),
+    // Every command needs commander, which loads quicker as part of one file.
+    external: (id) => !id.startsWith(".") && !isAbsolute(id) && id !== "commander",
+    plugins: [precompute(ADDRESSES)],
     output: { dir, format: "esm", cleanDir: true },
   });
   const main = join(dir, "main.js");
@@ -123,6 +126,25 @@ async function bundleDashboard(dir) {
     root: "web",
     configFile: "web/vite.config.ts",
     logLevel: "warn",
+    plugins: [precompute(ADDRESSES)],
     build: { outDir: join(process.cwd(), dir), emptyOutDir: true },
   });
+}
+
+/**
+ * Runs a module now, and bundles only the value of its default export.
+ * @param {string} file
+ * @returns {import("rolldown").Plugin}
+ */
+function precompute(file) {
+  return {
+    name: "precompute",
+    async load(id) {
+      if (id !== join(process.cwd(), file)) return undefined;
+      const { build } = await import("rolldown");
+      const { output } = await build({ input: file, write: false });
+      const module = await import(`data:text/javascript,${encodeURIComponent(output[0].code)}`);
+      return `export default ${JSON.stringify(module.default)};`;
+    },
+  };
 }

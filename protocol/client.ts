@@ -1,5 +1,6 @@
 import type { z } from "zod";
-import { type Api, type ApiError, api, type DiffQuery, type Download, type Operation } from "./api.ts";
+import addresses from "./addresses.ts";
+import type { Api, ApiError, DiffQuery, Download, Operation } from "./api.ts";
 import { type AnyInput, type Input, type PlainRequest, RequestError, requestFor } from "./request.ts";
 
 export { RequestError };
@@ -18,7 +19,7 @@ export class Client {
   ) {}
 
   async call<Name extends keyof Api>(name: Name, input: Input<Api[Name]>): Promise<z.output<Api[Name]["response"]>> {
-    const { method, path }: Operation = api[name];
+    const { method, path } = addresses[name];
     const response = await this.send(method, path, input as AnyInput);
     return (await response.json()) as z.output<Api[Name]["response"]>;
   }

@@ -1,4 +1,4 @@
-// What every client of the API needs. It loads no schema, so that the command line starts quickly.
+// What every client of the API needs, whatever carries its requests.
 import type { z } from "zod";
 import type { ApiError } from "./api.ts";
 

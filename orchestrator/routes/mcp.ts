@@ -6,7 +6,7 @@ export function mcpRoutes(app: FastifyInstance, core: Core): void {
     "/mcp",
     { schema: { summary: "The Model Context Protocol, over streamable HTTP." }, config: { access: "reader" } },
     async (request, reply) => {
-      const { answerMcp } = await import("../mcp-server.ts");
+      const { answerMcp } = await import("../mcp/server.ts");
       await answerMcp(core, request, reply);
     },
   );

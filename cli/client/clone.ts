@@ -1,0 +1,72 @@
+// The user's own clone, in which the command runs.
+import { execFile } from "node:child_process";
+import { devNull } from "node:os";
+import { Failure } from "../../core/failure.ts";
+
+interface GitOptions {
+  env?: Record<string, string>;
+  /** Paths are bytes, which Latin-1 keeps apart. */
+  encoding?: "utf8" | "latin1";
+}
+
+const MAX_OUTPUT_BYTES = 256 << 20;
+
+export class Clone {
+  private constructor(readonly root: string) {}
+
+  static async around(folder: string, remedy: string): Promise<Clone> {
+    const root = await new Clone(folder).git(["rev-parse", "--show-toplevel"]).catch((error: Failure) => {
+      throw new Failure("no_clone", `This folder is not in a git clone. ${remedy}\n${error.message}`);
+    });
+    return new Clone(root);
+  }
+
+  /** With no hooks. Many projects keep theirs among the files that an agent can change. */
+  git(args: string[], { env, encoding = "utf8" }: GitOptions = {}): Promise<string> {
+    const options = { cwd: this.root, env: { ...process.env, ...env }, encoding, maxBuffer: MAX_OUTPUT_BYTES };
+    return new Promise((resolve, reject) => {
+      execFile("git", ["-c", `core.hooksPath=${devNull}`, ...args], options, (error, stdout, stderr) => {
+        if (error) reject(new Failure("git_failed", stderr.trim() || error.message));
+        else resolve(stdout.replace(/\n$/, ""));
+      });
+    });
+  }
+
+  /** For a question to which git answers no by failing. */
+  ask(...args: string[]): Promise<string | undefined> {
+    return this.git(args).catch(() => undefined);
+  }
+
+  commitOf(name: string): Promise<string | undefined> {
+    return this.ask("rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`);
+  }
+
+  async isAncestor(older: string, newer: string): Promise<boolean> {
+    return (await this.ask("merge-base", "--is-ancestor", older, newer)) !== undefined;
+  }
+
+  async branch(): Promise<string | undefined> {
+    return (await this.git(["branch", "--show-current"])) || undefined;
+  }
+
+  /** The current branch's remote first, then origin, then the others. */
+  async remotes(): Promise<string[]> {
+    const [names, branch] = await Promise.all([this.git(["remote"]), this.branch()]);
+    const all = names.split("\n").filter(Boolean);
+    const tracked = branch && (await this.ask("config", `branch.${branch}.remote`));
+    return [...new Set([tracked ?? "", "origin", ...all])].filter((name) => all.includes(name));
+  }
+
+  /** The paths that differ from HEAD or are untracked, as Latin-1. A folder's ends in a slash. */
+  async changedPaths(...options: string[]): Promise<string[]> {
+    const args = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ...options];
+    const entries = (await this.git(args, { encoding: "latin1" })).split("\0");
+    return entries.filter(Boolean).map((entry) => entry.slice("XY ".length));
+  }
+}
+
+/** Some of the paths that `changedPaths` gives, to read. */
+export function somePaths(paths: string[], most: number): string {
+  const named = paths.slice(0, most).map((path) => Buffer.from(path, "latin1").toString());
+  return named.join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
+}
