@@ -1,7 +1,7 @@
 import { Server } from "./server.ts";
 import { report, type WaitOptions } from "./wait.ts";
 
-export type Action = "cancel" | "retry" | "publish";
+export type Action = "cancel" | "retry" | "approve" | "publish";
 
 export async function act(action: Action, id: string, options: WaitOptions): Promise<void> {
   const server = new Server();

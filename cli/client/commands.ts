@@ -5,11 +5,13 @@ import { EXIT_HELP } from "./exit-codes.ts";
 import { exitWithReader } from "./output.ts";
 
 const ACTIONS: Record<Action, string> = {
+  approve: "agree to the plan, permission or packages that a task is waiting for",
   publish: "push a result that is waiting for review, and open its pull request",
   cancel: "stop a task, and keep its work so far",
   retry: "run a task's latest request again",
 };
 const ID = ["<id>", "a task's id, or just its start"] as const;
+const HOLD = ["--hold", "publish nothing until `drydock publish`"] as const;
 const ATTEMPT = ["--attempt <number>", "this attempt's result, and not the chosen one", wholeNumber] as const;
 
 export function addClientCommands(program: Command): void {
@@ -37,7 +39,7 @@ export function addClientCommands(program: Command): void {
     .option("-m, --model <provider/model>", "repeat it to give each attempt its own", collect)
     .option("--agent <name>", "drydock, codex, claude-code or opencode")
     .option("--priority <priority>", "low, normal or high")
-    .option("--hold", "publish nothing until `drydock publish`")
+    .option(...HOLD)
     .option("--max-cost <dollars>", "the budget of each attempt", dollars)
     .option("--key <text>", "runs with the same key make one task")
     .action(async (words, options) => (await import("./run.ts")).run(words, options));
@@ -101,10 +103,17 @@ export function addClientCommands(program: Command): void {
     .option("-b, --branch <name>", "the local branch's name")
     .action(async (id, options) => (await import("./checkout.ts")).checkout(id, options));
 
-  command("export", "print a task's recording, which the replay model plays", "drydock export 3fa8 -o recording.json")
+  command("export", "print a task's recording, for `replay`", "drydock export 3fa8 -o recording.json")
     .argument(...ID)
+    .option(...ATTEMPT)
     .option("-o, --output <file>", "write it to a new file")
-    .action(async (id, options) => (await import("./diff.ts")).exportTask(id, options));
+    .action(async (id, options) => (await import("./recording.ts")).exportTask(id, options));
+
+  waits(command("replay", "run a recorded task again, with no model", "drydock replay recording.json --hold --wait"))
+    .argument("<file>", "what `export` wrote; the worker must see it under the same path")
+    .option("-R, --repo <repository>", "another repository than the recorded one")
+    .option(...HOLD)
+    .action(async (file, options) => (await import("./recording.ts")).replay(file, options));
 
   program.commandsGroup("Connecting:");
   command("login", "save the address and token of a Drydock elsewhere", "drydock login https://drydock.example.com")

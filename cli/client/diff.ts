@@ -1,9 +1,7 @@
-import { createWriteStream } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { Failure, messageOf } from "../../core/failure.ts";
-import { drained, print, printJson, styled, tell } from "./output.ts";
+import { drained, print, printJson, styled } from "./output.ts";
 import { Server } from "./server.ts";
 
 const LINE_STYLES = [
@@ -20,16 +18,6 @@ export async function diff(typed: string, { attempt, json }: { attempt?: number;
   const patch = await server.download(id, "diff", attempt);
   if (process.stdout.isTTY) await printColoured(patch);
   else await pipeline(patch, process.stdout, { end: false });
-}
-
-export async function exportTask(typed: string, { output }: { output?: string }): Promise<void> {
-  const server = new Server();
-  const recording = await server.download(await server.idOf(typed), "recording");
-  if (!output) return printJson(JSON.parse(String(await buffer(recording))));
-  await pipeline(recording, createWriteStream(output, { flags: "wx" })).catch((error: unknown) => {
-    throw new Failure("bad_file", `Cannot write ${output} (${messageOf(error)}).`);
-  });
-  tell(`Wrote ${output}.`);
 }
 
 async function printColoured(patch: IncomingMessage): Promise<void> {

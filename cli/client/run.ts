@@ -43,5 +43,10 @@ export async function say(id: string, words: string[], options: MessageOptions &
 
 async function targetOf({ repo, base }: RunOptions): Promise<Target> {
   if (!repo) return inferTarget(await Clone.around(".", "Name a repository with --repo."), base);
-  return { repo: /^\.\.?(\/|$)/.test(repo) ? resolve(repo) : repo, base, leftOut: [] };
+  return { repo: repositoryNamed(repo), base, leftOut: [] };
+}
+
+/** The server knows a folder only by its absolute path. */
+export function repositoryNamed(typed: string): string {
+  return /^\.\.?(\/|$)/.test(typed) ? resolve(typed) : typed;
 }

@@ -26,7 +26,7 @@ export class Server {
     throw new Failure("not_drydock", `What answers at ${this.url} is not Drydock's API. Check the address.`);
   }
 
-  download(id: string, what: Download | "recording" | "bundle" | "lfs", attempt?: number): Promise<IncomingMessage> {
+  download(id: string, what: Download | "bundle" | "lfs", attempt?: number): Promise<IncomingMessage> {
     return this.open("GET", `/api/v1/tasks/:id/${what}`, { params: { id }, query: { attempt } });
   }
 

@@ -35,7 +35,7 @@ async function idOf({ api }: Call, prefix: string): Promise<string> {
 }
 
 function action(
-  name: "approvePackages" | "publishTask" | "cancelTask" | "retryTask",
+  name: "approveTask" | "publishTask" | "cancelTask" | "retryTask",
   about: Pick<Tool<unknown>, "title" | "description" | "annotations">,
 ): Tool<unknown> {
   return tool({
@@ -115,7 +115,7 @@ export const TOOLS: Record<string, Tool<unknown>> = {
     run: async ({ id, ...body }, call) =>
       detailOf(await call.api.call("sendMessage", { params: { id: await idOf(call, id) }, body }), call.url),
   }),
-  approve_task: action("approvePackages", {
+  approve_task: action("approveTask", {
     title: "Approve what a task asks for",
     description: "Agree to the plan, permission or packages that a task is waiting for. Ask the user first.",
     annotations: DECIDES,
