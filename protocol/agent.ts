@@ -8,9 +8,6 @@ export interface Briefing {
   model: string;
   /** Whether what the agent changes is kept. If not, it is offered no tool that edits. */
   keepsChanges: boolean;
-  isSubagent: boolean;
-  testCommand: string | null;
-  allowedHosts: string[];
 }
 
 /** The model's tool calls. None means that it has finished. */

@@ -24,8 +24,6 @@ export type RunPlan = Partial<
   >
 >;
 
-export { needsAgent };
-
 export async function addMessage(change: TaskChange, { images = [], ...message }: NewMessage): Promise<void> {
   const { tx, task } = change;
   const imageIds = await storeImages(tx, task.id, images);

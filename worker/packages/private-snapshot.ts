@@ -4,7 +4,7 @@ import { namesIn, packagesInstalled, packagesWanted } from "../../core/tasks/rem
 import type { PackageRequest } from "../../protocol/packages.ts";
 import { collect } from "../collect/collect.ts";
 import { openTunnel } from "../egress/tunnel.ts";
-import type { Prepared } from "../prepare/prepare.ts";
+import type { Client, Prepared } from "../prepare/prepare.ts";
 import type { Snapshot, Stored } from "../prepare/snapshot-store.ts";
 import { checkOut } from "../sandbox/checkout.ts";
 import { runScript, type ScriptOptions } from "../sandbox/scripts.ts";
@@ -25,7 +25,7 @@ export interface Packages {
  * Lays a task's packages over the repository's snapshot, in images that only this task uses. The package manager
  * sees only the trusted commit's files and the packages' names, so nothing that the agent wrote gets a network.
  */
-export async function addPackages(plain: Omit<Prepared, "packages">): Promise<Prepared> {
+export async function addPackages<For extends Client>(plain: Omit<Prepared<For>, "packages">): Promise<Prepared<For>> {
   const { parent, installs, mergeResultIds } = plain.job.run;
   const merged = mergeResultIds.length
     ? await plain.worker.core.db.result.findMany({ where: { id: { in: mergeResultIds } } })
@@ -68,7 +68,7 @@ export async function addPackages(plain: Omit<Prepared, "packages">): Promise<Pr
   }
 }
 
-async function layer(prepared: Prepared, commit: string, plan: Installation): Promise<Snapshot> {
+async function layer(prepared: Prepared<Client>, commit: string, plan: Installation): Promise<Snapshot> {
   const { worker, job, repository, snapshot } = prepared;
   const { store } = worker;
   const owner = `task ${job.run.taskId}`;
@@ -84,7 +84,7 @@ async function layer(prepared: Prepared, commit: string, plan: Installation): Pr
 }
 
 async function install(
-  prepared: Prepared,
+  prepared: Prepared<Client>,
   commit: string,
   plan: Installation,
   facts: Omit<Stored, "image">,

@@ -1,8 +1,7 @@
 import type { Row } from "../../core/database/client.ts";
 import { MINUTE_MS, withDeadline } from "../../core/deadline.ts";
 import { messageOf, Wait } from "../../core/failure.ts";
-import { isChosen, keepsChanges } from "../../core/tasks/modes.ts";
-import { remarksOf } from "../../core/tasks/remarks.ts";
+import { keepsChanges } from "../../core/tasks/modes.ts";
 import { count } from "../../core/text.ts";
 import { type Changes, changesOf, collect, type Leftovers, NO_CHANGES, NO_LEFTOVERS } from "../collect/collect.ts";
 import { protectPaths } from "../collect/protect.ts";
@@ -15,14 +14,11 @@ import type { Channel } from "../sandbox/channel.ts";
 import type { Sandbox } from "../sandbox/containers.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import { type AgentContext, runAgent } from "./agent.ts";
-import { assignmentFor, readAnswer, surroundings } from "./assignment.ts";
+import { readAnswer } from "./assignment.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import type { Conversation } from "./conversation.ts";
-import { withOwnHarness } from "./harness.ts";
-import { Rules } from "./rules/rules.ts";
+import { equipAgent } from "./equip.ts";
 import { NeedsPermission } from "./tool.ts";
-import { delegateTool } from "./tools/delegate.ts";
-import { recallTool } from "./tools/recall.ts";
 import { remarksIn } from "./tools/remarks.ts";
 
 interface Parts {
@@ -44,7 +40,7 @@ export class AgentSession {
   /** The latest stored work. A job that was taken over starts with it. */
   result: Row.Result | null;
   repairRounds: number;
-  private sandbox: Sandbox | undefined;
+  private sandbox: Promise<Sandbox> | undefined;
   private context: AgentContext | undefined;
   private msLeft: number;
 
@@ -67,7 +63,7 @@ export class AgentSession {
   async work(): Promise<Row.Result> {
     const { prepared, conversation } = this.parts;
     const { job, worker } = prepared;
-    this.context ??= await this.open();
+    this.context ??= await this.equip();
     const { context } = this;
     job.enter("running");
 
@@ -93,43 +89,21 @@ export class AgentSession {
 
   async close(): Promise<void> {
     await Promise.allSettled(this.context?.capabilities.map((capability) => capability.close?.()) ?? []);
-    await this.sandbox?.remove();
+    await (await this.sandbox?.catch(() => undefined))?.remove();
   }
 
-  private async open(): Promise<AgentContext> {
+  private equip(): Promise<AgentContext> {
     const { prepared, start, conversation, gateway } = this.parts;
-    const { job, environment, worker } = prepared;
-    const { mode, permits, parent } = job.run;
-    const assigning = assignmentFor(prepared);
-    assigning.catch(() => {});
-    this.sandbox = await openSandbox(prepared, this.result?.commit ?? start.commit, "agent");
-    const { channel } = this.sandbox;
-
-    const permitted = permits && parent ? remarksOf(parent).awaitedCall : undefined;
-    const rules = new Rules(environment.rules, { permitted, canAsk: isChosen(mode) });
+    const { job, worker } = prepared;
+    this.sandbox = openSandbox(prepared, this.result?.commit ?? start.commit, "agent");
+    const opening = this.sandbox.then(({ channel }) => channel);
     const checkpoints = new Checkpoints(
       conversation,
       this.result?.transcriptLength ?? conversation.inherited,
-      keepsChanges(mode) ? worker.core.config.checkpointSeconds * 1000 : Number.POSITIVE_INFINITY,
-      () => this.store(channel, { interim: true }),
+      keepsChanges(job.run.mode) ? worker.core.config.checkpointSeconds * 1000 : Number.POSITIVE_INFINITY,
+      async () => this.store(await opening, { interim: true }),
     );
-    const briefing = {
-      model: gateway.model,
-      keepsChanges: keepsChanges(mode),
-      isSubagent: false,
-      testCommand: null,
-      allowedHosts: [],
-    };
-    const { main: thread } = conversation;
-    const parts = { channel, briefing, withHarness: withOwnHarness, thread, gateway, rules, checkpoints };
-
-    const shared = [
-      surroundings(prepared),
-      { guidance: rules.guidance },
-      { guidance: environment.instructions ?? undefined },
-    ];
-    const own = { tools: [delegateTool(parts, shared), recallTool(thread)] };
-    return { ...parts, capabilities: [...shared, await assigning, own] };
+    return equipAgent(prepared, opening, { thread: conversation.main, gateway, checkpoints });
   }
 
   private async store(channel: Channel, occasion: Occasion): Promise<Row.Result> {

@@ -5,7 +5,7 @@ import type { TerminalPlace } from "../../core/terminal/relay.ts";
 import { RUN_INCLUDE } from "../jobs/held-job.ts";
 import { addPackages } from "../packages/private-snapshot.ts";
 import { pinnedCommits } from "../prepare/commits.ts";
-import { type Client, type Prepared, prepareFor } from "../prepare/prepare.ts";
+import { type Client, prepareFor } from "../prepare/prepare.ts";
 import type { Channel } from "../sandbox/channel.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import type { Worker } from "../worker.ts";
@@ -43,7 +43,7 @@ export async function withTaskFiles(
     await remote.fetch([commits.startCommit, commits.baseCommit, commits.trustedCommit], signal);
     return commits;
   });
-  const prepared = await addPackages(plain as Omit<Prepared, "packages">);
+  const prepared = await addPackages(plain);
   try {
     const result = attempt?.result?.commit;
     const commit = result ?? commits.startCommit;

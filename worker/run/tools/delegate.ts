@@ -22,7 +22,7 @@ export function delegateTool(parent: Omit<AgentContext, "capabilities">, shared:
       // After a restart or a wait, the thread is there already.
       const thread = new Thread(parent.thread.conversation, id);
       if (!thread.context.items.length) thread.tell(prompt);
-      const briefing = { ...parent.briefing, model: gateway.model, isSubagent: true };
+      const briefing = { ...parent.briefing, model: gateway.model };
       const capabilities = [...shared, SUBAGENT, { tools: [recallTool(thread)] }];
       await runAgent({ ...parent, withHarness: withOwnHarness, briefing, capabilities, thread, gateway }, signal);
       return shorten(thread.answer ?? "", MAX_REPORT_LENGTH);
