@@ -7,6 +7,8 @@ import { checkGitHubApp } from "../core/github/access.ts";
 import { checkGitHubToken } from "../core/github/client.ts";
 import { findVault } from "../core/keyring.ts";
 import { checkModel } from "../core/models/check.ts";
+import { Lineup } from "../core/models/lineup.ts";
+import { routesTo } from "../core/models/routes.ts";
 import * as checks from "../infra/checks.ts";
 import { type Finding, note, ok, problem } from "../infra/checks.ts";
 import { lockDataFolder } from "../infra/data-folder.ts";
@@ -19,8 +21,9 @@ import { GIT_LFS } from "../infra/system-packages.ts";
 
 const MARKS = { ok: "✓", note: "!", problem: "✗" };
 const CONNECT_TIMEOUT_MS = 10_000;
+const NO_MODEL = "None is set. Enter a key in the dashboard, or set DRYDOCK_MODEL and DRYDOCK_MODEL_API_KEY.";
 
-type Access = Pick<Config, "model" | "githubToken"> & { githubApp?: GitHubApp };
+type Access = Pick<Config, "githubToken"> & { lineup?: Lineup; githubApp?: GitHubApp };
 
 /** Checks all that Drydock needs and says how to mend it. Installs nothing. Resolves to whether all is well. */
 export async function doctor(config: Config): Promise<boolean> {
@@ -54,7 +57,9 @@ export async function doctor(config: Config): Promise<boolean> {
     return checks.checkEngine(engine);
   });
   await examine("Sandbox image", () => checks.checkImage(engine?.docker, config));
-  await examine("Model", () => checkModelAccess(access));
+  const { lineup = new Lineup(config) } = access;
+  if (!lineup.all.length) await examine("Model", () => problem(NO_MODEL));
+  for (const { model } of lineup.all) await examine("Model", () => checkModelAccess(lineup, model));
   await examine("GitHub", () => checkGitHubAccess(config.githubApiUrl, access));
   return healthy;
 }
@@ -114,17 +119,15 @@ async function readAccess(config: Config, url: string): Promise<Access> {
     const vault = await findVault(config, db);
     if (!vault) return config;
     const store = new ConnectionStore(config, db, vault);
-    return { model: await store.model(), githubToken: await store.githubToken(), githubApp: await store.githubApp() };
+    return { lineup: await store.models(), githubToken: await store.githubToken(), githubApp: await store.githubApp() };
   } finally {
     await db.$disconnect();
   }
 }
 
-async function checkModelAccess({ model }: Access): Promise<Finding> {
-  if (!model)
-    return problem("None is set. Enter a key in the dashboard, or set DRYDOCK_MODEL and DRYDOCK_MODEL_API_KEY.");
-  await checkModel(model);
-  return ok(`${model.model} answers`);
+async function checkModelAccess(lineup: Lineup, model: string): Promise<Finding> {
+  await checkModel(routesTo(lineup.require(model)));
+  return ok(`${model} answers`);
 }
 
 async function checkGitHubAccess(apiUrl: string, { githubToken, githubApp }: Access): Promise<Finding> {

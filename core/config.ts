@@ -1,27 +1,17 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import {
-  Credential,
-  DEFAULT_MODELS,
-  HttpUrl,
-  type ModelConnection,
-  ModelName,
-  providerOf,
-} from "../protocol/connections.ts";
+import { Credential, HttpUrl, type Provider } from "../protocol/connections.ts";
+import type { ModelConnection } from "../protocol/models.ts";
 import { defaultDataDir } from "./data-dir.ts";
 import { Failure } from "./failure.ts";
+import { type Access, type Environment, modelsIn, usualAccess } from "./models/environment.ts";
 import { AGENT_SETTINGS } from "./settings/agent.ts";
 import { positive, whole } from "./settings/kinds.ts";
+import { MODEL_SETTINGS } from "./settings/models.ts";
 import { OPERATIONS_SETTINGS } from "./settings/operations.ts";
 import { PEOPLE_SETTINGS } from "./settings/people.ts";
 import { SANDBOX_SETTINGS } from "./settings/sandbox.ts";
 import { STORAGE_SETTINGS } from "./settings/storage.ts";
-
-const KEY_VARIABLES = {
-  anthropic: ["ANTHROPIC_API_KEY"],
-  openai: ["OPENAI_API_KEY"],
-  google: ["GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"],
-} as const;
 
 /** Each key is read from its variable: `dataDir` from `DRYDOCK_DATA_DIR`. */
 const Settings = z.object({
@@ -36,11 +26,6 @@ const Settings = z.object({
   logLevel: z.enum(["debug", "info", "warn", "error"]).default("warn"),
   databaseUrl: z.url({ protocol: /^postgres(ql)?$/, error: "Expected postgresql://…" }).optional(),
   redisUrl: z.url({ protocol: /^rediss?$/, error: "Expected redis://… or rediss://…" }).optional(),
-
-  model: ModelName.optional(),
-  modelBaseUrl: HttpUrl.optional(),
-  modelApiKey: Credential.optional(),
-  modelIdleSeconds: positive.default(300),
 
   githubApiUrl: HttpUrl.default("https://api.github.com").transform((url) => url.replace(/\/+$/, "")),
   githubToken: Credential.optional(),
@@ -65,6 +50,7 @@ const Settings = z.object({
   maxSteps: whole.default(300),
   maxTokens: whole.default(20_000_000),
   maxMinutes: positive.default(60),
+  ...MODEL_SETTINGS,
   ...SANDBOX_SETTINGS,
   ...AGENT_SETTINGS,
   ...STORAGE_SETTINGS,
@@ -72,13 +58,11 @@ const Settings = z.object({
   ...PEOPLE_SETTINGS,
 });
 
-export type Config = Omit<z.infer<typeof Settings>, "model" | "modelBaseUrl" | "modelApiKey"> & {
-  model: ModelConnection | undefined;
-  /** The keys in the providers' usual variables, by provider. */
-  providerKeys: Record<string, string | undefined>;
+export type Config = z.infer<typeof Settings> & {
+  models: ModelConnection[];
+  /** What a provider's usual variables hold. */
+  usualAccess(provider: Provider): Access;
 };
-
-type Environment = Record<string, string | undefined>;
 
 export function readConfig(env: Environment = process.env): Config {
   const given = Object.keys(Settings.shape).map((key) => [key, env[variableFor(key)]?.trim() || undefined]);
@@ -87,25 +71,7 @@ export function readConfig(env: Environment = process.env): Config {
     const lines = parsed.error.issues.map((issue) => `${variableFor(String(issue.path[0]))}: ${issue.message}`);
     throw new Failure("bad_setting", lines.join("\n"));
   }
-  const { model: named, modelBaseUrl, modelApiKey, ...rest } = parsed.data;
-  const providerKeys = Object.fromEntries(
-    Object.entries(KEY_VARIABLES).map(([provider, names]) => [
-      provider,
-      names.map((name) => env[name]?.trim()).find(Boolean),
-    ]),
-  );
-  const model = named ?? Object.values(DEFAULT_MODELS).find((candidate) => providerKeys[providerOf(candidate)]);
-  if (!named && (modelApiKey || modelBaseUrl)) {
-    throw new Failure(
-      "bad_setting",
-      "Set DRYDOCK_MODEL (provider/model) too, to say which model the key or URL is for.",
-    );
-  }
-  return {
-    ...rest,
-    providerKeys,
-    model: model ? { model, baseUrl: modelBaseUrl, apiKey: modelApiKey ?? providerKeys[providerOf(model)] } : undefined,
-  };
+  return { ...parsed.data, models: modelsIn(env), usualAccess: (provider) => usualAccess(provider, env) };
 }
 
 function variableFor(key: string): string {

@@ -1,8 +1,10 @@
 import { z } from "zod";
-import { type Connections, GitHubConnection, ModelConnection, providerOf } from "../protocol/connections.ts";
+import { type Connections, GitHubConnection } from "../protocol/connections.ts";
+import type { ModelConnection } from "../protocol/models.ts";
 import type { Config } from "./config.ts";
-import type { Database } from "./database/client.ts";
-import { Failure } from "./failure.ts";
+import type { Database, Transaction } from "./database/client.ts";
+import { MODELS_CHANGED } from "./database/wakeups.ts";
+import { Lineup, SavedModels } from "./models/lineup.ts";
 import type { Vault } from "./secrets.ts";
 
 /** As GitHub gives it at the end of the manifest flow. */
@@ -17,12 +19,12 @@ export const GitHubApp = z.object({
 });
 export type GitHubApp = z.infer<typeof GitHubApp>;
 
-const SAVED = { model: ModelConnection, github: GitHubConnection, githubApp: GitHubApp };
+const SAVED = { models: SavedModels, github: GitHubConnection, githubApp: GitHubApp };
 type Saved = { [Key in keyof typeof SAVED]: z.infer<(typeof SAVED)[Key]> };
 
-/** The model and GitHub access: what the environment sets, or else what was saved in the dashboard. */
+/** The models and GitHub access: what the environment sets, or else what was saved in the dashboard. */
 export class ConnectionStore {
-  private savedModel: ModelConnection | undefined;
+  private lineup: Promise<Lineup> | undefined;
 
   constructor(
     private readonly config: Config,
@@ -30,35 +32,34 @@ export class ConnectionStore {
     private readonly vault: Vault,
   ) {}
 
-  async model(): Promise<ModelConnection | undefined> {
-    if (this.config.model) return this.config.model;
-    this.savedModel ??= await this.read("model");
-    return this.savedModel;
-  }
-
-  /** The install's model, or another by name. That one gets the install's key if it has the same provider. */
-  async requireModel(name?: string): Promise<ModelConnection> {
-    const own = await this.model();
-    if (!name) {
-      if (own) return own;
-      throw new Failure(
-        "model_not_set",
-        "No model is set. Connect one in the dashboard's Settings, or set DRYDOCK_MODEL.",
-      );
-    }
-    const provider = providerOf(name);
-    if (own && providerOf(own.model) === provider) return { ...own, model: name };
-    const apiKey = this.config.providerKeys[provider];
-    if (apiKey || provider === "replay") return { model: name, apiKey };
-    throw new Failure(
-      "model_not_set",
-      `There is no key for ${name}. Set the provider's usual variable, or name a model of the install's provider.`,
+  /** Read once, and again after a change, so that starting a task needs no query for it. */
+  models(): Promise<Lineup> {
+    this.lineup ??= this.read("models").then(
+      (saved) => new Lineup(this.config, saved),
+      (error: unknown) => {
+        this.forgetModels();
+        throw error;
+      },
     );
+    return this.lineup;
   }
 
-  /** Another process may have changed the saved models. */
+  async requireModel(name?: string): Promise<ModelConnection> {
+    return (await this.models()).require(name);
+  }
+
+  /** Saves what `change` returns over what is there, one change at a time, and tells every process. */
+  async changeModels(change: (current: Lineup) => SavedModels): Promise<void> {
+    await this.db.$transaction(async (tx) => {
+      await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${MODELS_CHANGED})), pg_notify(${MODELS_CHANGED}, '')`;
+      const saved = await this.read("models", tx);
+      await this.save("models", { ...saved, ...change(new Lineup(this.config, saved)) }, tx);
+    });
+    this.forgetModels();
+  }
+
   forgetModels(): void {
-    this.savedModel = undefined;
+    this.lineup = undefined;
   }
 
   async githubToken(): Promise<string | undefined> {
@@ -70,10 +71,11 @@ export class ConnectionStore {
   }
 
   async describe(): Promise<Connections> {
-    const [model, token, app] = await Promise.all([this.model(), this.githubToken(), this.githubApp()]);
+    const [lineup, token, app] = await Promise.all([this.models(), this.githubToken(), this.githubApp()]);
+    const model = lineup.all[0]?.model;
     const source = (fromEnvironment: unknown) => (fromEnvironment ? "environment" : "dashboard");
     return {
-      model: model ? { model: model.model, baseUrl: model.baseUrl ?? null, source: source(this.config.model) } : null,
+      model: model ? { model, source: source(lineup.isFromEnvironment(model)) } : null,
       github: token ? { source: source(this.config.githubToken) } : null,
       githubApp: app ? { name: app.name, installUrl: `${app.html_url}/installations/new` } : null,
       mention: this.config.mention,
@@ -81,14 +83,13 @@ export class ConnectionStore {
     };
   }
 
-  async save<Key extends keyof Saved>(key: Key, connection: Saved[Key]): Promise<void> {
+  async save<Key extends keyof Saved>(key: Key, connection: Saved[Key], db: Transaction = this.db): Promise<void> {
     const value = this.vault.seal(JSON.stringify(connection));
-    await this.db.setting.upsert({ where: { key }, create: { key, value }, update: { value } });
-    this.forgetModels();
+    await db.setting.upsert({ where: { key }, create: { key, value }, update: { value } });
   }
 
-  private async read<Key extends keyof Saved>(key: Key): Promise<Saved[Key] | undefined> {
-    const row = await this.db.setting.findUnique({ where: { key } });
+  private async read<Key extends keyof Saved>(key: Key, db: Transaction = this.db): Promise<Saved[Key] | undefined> {
+    const row = await db.setting.findUnique({ where: { key } });
     return row ? (SAVED[key].parse(JSON.parse(this.vault.unseal(row.value))) as Saved[Key]) : undefined;
   }
 }

@@ -1,18 +1,26 @@
 import { z } from "zod";
 
-export const Provider = z.enum(["openai", "anthropic", "google", "compatible", "replay"]);
+export const Provider = z.enum(["openai", "anthropic", "google", "bedrock", "azure", "vertex", "compatible", "replay"]);
 export type Provider = z.infer<typeof Provider>;
 
 export const ModelName = z
   .string()
   .trim()
+  .max(500, "A model's name has at most 500 characters.")
   .regex(
-    new RegExp(`^(${Provider.options.join("|")})/\\S.*$`),
+    new RegExp(`^(${Provider.options.join("|")})/\\S\\P{Cc}*$`, "u"),
     `Write the model as provider/model. The providers are ${Provider.options.join(", ")}.`,
-  );
+  )
+  // These providers put the name in the address that the key is sent to.
+  .refine((name) => !/^(google|vertex)\/.*([?#%\\]|\.\.)/.test(name), "That is not the name of a Google model.");
 
 export function providerOf(model: string): Provider {
   return model.slice(0, model.indexOf("/")) as Provider;
+}
+
+/** A model's own name may hold slashes too. */
+export function withoutProvider(model: string): string {
+  return model.slice(model.indexOf("/") + 1);
 }
 
 export const DEFAULT_MODELS = {
@@ -32,21 +40,17 @@ export const Credential = z
   .trim()
   .regex(/^[!-~]{1,4096}$/, "A key or token has no spaces and only ASCII characters.");
 
-export const ModelConnection = z.strictObject({
-  model: ModelName,
-  apiKey: Credential.optional(),
-  baseUrl: HttpUrl.optional(),
-});
-export type ModelConnection = z.infer<typeof ModelConnection>;
-
 export const GitHubConnection = z.strictObject({ token: Credential });
 export type GitHubConnection = z.infer<typeof GitHubConnection>;
 
 /** What the environment sets, the dashboard cannot change. */
-const Source = z.enum(["environment", "dashboard"]);
+export const Source = z.enum(["environment", "dashboard"]);
 
 export const Connections = z.object({
-  model: z.object({ model: z.string(), baseUrl: z.string().nullable(), source: Source }).nullable(),
+  model: z
+    .object({ model: z.string(), baseUrl: z.string().optional(), source: Source })
+    .nullable()
+    .describe("The default one."),
   github: z.object({ source: Source }).nullable().describe("The personal token."),
   githubApp: z.object({ name: z.string(), installUrl: z.string() }).nullable(),
   mention: z.string().describe("The name that starts work on GitHub, without its @."),

@@ -1,9 +1,7 @@
 import type { Database } from "../database/client.ts";
+import { MODELS_CHANGED } from "../database/wakeups.ts";
 import type { Log } from "../log.ts";
 import { storable } from "../text.ts";
-
-/** The NOTIFY channel for a change to the models, their keys or their cool-downs. */
-export const MODELS_CHANGED = "drydock_models_changed";
 
 export interface CoolDown {
   /** The provider asked for no calls before this. */

@@ -1,63 +1,98 @@
-import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider";
-import type { ModelConnection, Provider } from "../../protocol/connections.ts";
+import type { LanguageModelV3 } from "@ai-sdk/provider";
+import { type Provider, providerOf, withoutProvider } from "../../protocol/connections.ts";
+import { isKeyFile, type ModelConnection } from "../../protocol/models.ts";
 import { Failure } from "../failure.ts";
 import { openRecording } from "./replay.ts";
 
 export type StreamingModel = Pick<LanguageModelV3, "doStream">;
 
-export interface Model {
-  connection: ModelConnection;
-  api: StreamingModel;
-  options?: SharedV3ProviderOptions;
+/** A model at one address, with one key. */
+export interface Endpoint extends Pick<ModelConnection, "model" | "baseUrl" | "region" | "project"> {
+  apiKey?: string;
 }
 
-interface Access {
-  apiKey: string | undefined;
-  baseURL: string | undefined;
+export interface Model {
+  endpoint: Endpoint;
+  api: StreamingModel;
+}
+
+/** In the words of the providers' packages. */
+export interface Settings {
+  apiKey: string;
+  baseURL?: string;
+  region?: string;
+  project?: string;
   fetch?: typeof fetch;
 }
 
+const NEEDS = {
+  apiKeys: "an API key. Add one in Settings, or set DRYDOCK_MODEL_API_KEY",
+  baseUrl: "its server's address. Add it in Settings, or set DRYDOCK_MODEL_BASE_URL",
+  region: "a region. Add it in Settings, or set AWS_REGION",
+};
+
 interface ProviderEntry {
-  needs?: "apiKey" | "baseURL";
-  options?: SharedV3ProviderOptions;
-  open(id: string, access: Access): Promise<StreamingModel>;
+  needs: (keyof typeof NEEDS)[];
+  open(id: string, settings: Settings): Promise<StreamingModel>;
 }
 
 const PROVIDERS: Record<Provider, ProviderEntry> = {
-  openai: {
-    needs: "apiKey",
-    // Drydock keeps the conversation, so OpenAI need not.
-    options: { openai: { store: false } },
-    open: async (id, access) => (await import("@ai-sdk/openai")).createOpenAI(access)(id),
-  },
+  openai: { needs: ["apiKeys"], open: async (id, to) => (await import("@ai-sdk/openai")).createOpenAI(to)(id) },
   anthropic: {
-    needs: "apiKey",
-    options: { anthropic: { cacheControl: { type: "ephemeral" } } },
-    open: async (id, access) => (await import("@ai-sdk/anthropic")).createAnthropic(access)(id),
+    needs: ["apiKeys"],
+    open: async (id, to) => (await import("@ai-sdk/anthropic")).createAnthropic(to)(id),
   },
   google: {
-    needs: "apiKey",
-    open: async (id, access) => (await import("@ai-sdk/google")).createGoogleGenerativeAI(access)(id),
+    needs: ["apiKeys"],
+    open: async (id, to) => (await import("@ai-sdk/google")).createGoogleGenerativeAI(to)(id),
   },
-  compatible: {
-    needs: "baseURL",
-    open: async (id, { apiKey, baseURL = "", fetch }) => {
-      const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-      return createOpenAICompatible({ name: "compatible", apiKey, baseURL, fetch, includeUsage: true })(id);
-    },
-  },
-  replay: { open: openRecording },
+  bedrock: { needs: ["apiKeys", "region"], open: openBedrock },
+  azure: { needs: ["apiKeys", "baseUrl"], open: openAzure },
+  vertex: { needs: ["apiKeys"], open: async (id, to) => (await import("./vertex.ts")).openVertex(id, to) },
+  compatible: { needs: ["baseUrl"], open: openCompatible },
+  replay: { needs: [], open: (name) => openRecording(name) },
 };
 
-const MISSING: Record<"apiKey" | "baseURL", string> = {
-  apiKey: "an API key. Add one in Settings, or set DRYDOCK_MODEL_API_KEY",
-  baseURL: "its server's address. Add it in Settings, or set DRYDOCK_MODEL_BASE_URL",
-};
+export function requireAccess(connection: ModelConnection): void {
+  const { model, apiKeys } = connection;
+  const missing = PROVIDERS[providerOf(model)].needs.find((need) => !connection[need]?.length);
+  if (missing) throw new Failure("model_not_set", `${model} needs ${NEEDS[missing]}.`);
+  if (providerOf(model) !== "vertex" && apiKeys?.some(isKeyFile)) {
+    throw new Failure("model_not_set", `${model} needs an API key. Only Vertex takes a key file.`);
+  }
+}
 
-export async function openModel(connection: ModelConnection, send?: typeof fetch): Promise<Model> {
-  const [provider, ...id] = connection.model.split("/");
-  const { needs, options, open } = PROVIDERS[provider as Provider];
-  const access = { apiKey: connection.apiKey, baseURL: connection.baseUrl, fetch: send };
-  if (needs && !access[needs]) throw new Failure("model_not_set", `${connection.model} needs ${MISSING[needs]}.`);
-  return { connection, options, api: await open(id.join("/"), access) };
+/** Loads the provider's package, and no other. `send` stands in for `fetch`. */
+export async function openModel(endpoint: Endpoint, send?: typeof fetch): Promise<Model> {
+  // An empty key, unlike a missing one, keeps a package from looking for another in the environment.
+  const { model, apiKey = "", baseUrl, region, project } = endpoint;
+  const settings = { apiKey, baseURL: baseUrl, region, project, fetch: send };
+  return { endpoint, api: await PROVIDERS[providerOf(model)].open(withoutProvider(model), settings) };
+}
+
+/** The key is a Bedrock API key, or `ACCESS_KEY_ID:SECRET[:SESSION_TOKEN]`. */
+async function openBedrock(id: string, settings: Settings): Promise<StreamingModel> {
+  const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
+  const [accessKeyId, secretAccessKey, sessionToken] = settings.apiKey.split(":");
+  const signing = secretAccessKey && {
+    apiKey: "",
+    accessKeyId,
+    secretAccessKey,
+    sessionToken: sessionToken || undefined,
+  };
+  return createAmazonBedrock({ ...settings, ...signing })(id);
+}
+
+/** Azure's portal shows an endpoint bare, or with the path of one call. */
+async function openAzure(deployment: string, { baseURL = "", ...settings }: Settings): Promise<StreamingModel> {
+  const { createAzure } = await import("@ai-sdk/azure");
+  const { origin, pathname } = new URL(baseURL);
+  const isPortals = /^\/(openai(\/.*)?)?$/.test(pathname);
+  return createAzure({ ...settings, baseURL: isPortals ? `${origin}/openai/v1` : baseURL })(deployment);
+}
+
+async function openCompatible(id: string, { baseURL = "", ...settings }: Settings): Promise<StreamingModel> {
+  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+  // The package files Gemini's thought signatures under this name, and sends back only those under "google".
+  return createOpenAICompatible({ ...settings, baseURL, name: "google", includeUsage: true })(id);
 }

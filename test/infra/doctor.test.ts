@@ -4,7 +4,8 @@ import { expect, inject, onTestFinished, test, vi } from "vitest";
 import { doctor } from "../../cli/doctor.ts";
 import { readConfig } from "../../core/config.ts";
 import { ConnectionStore } from "../../core/connections.ts";
-import { connectDatabase, migrate } from "../../core/database/client.ts";
+import { connectDatabase } from "../../core/database/client.ts";
+import { migrate } from "../../core/database/migrations.ts";
 import { Vault } from "../../core/secrets.ts";
 import { lockDataFolder } from "../../infra/data-folder.ts";
 import { findPostgres, startPostgres } from "../../infra/postgres.ts";
@@ -51,7 +52,9 @@ test("checks what the dashboard saved, whether Drydock runs or not, and leaves i
   await migrate(postgres.url);
   const db = connectDatabase(postgres.url);
   const store = new ConnectionStore(readConfig(env), db, await Vault.open(dataDir));
-  await store.save("model", { model: "compatible/scripted", baseUrl: model.url, apiKey: model.apiKey });
+  await store.save("models", {
+    models: [{ model: "compatible/scripted", baseUrl: model.url, apiKeys: [model.apiKey] }],
+  });
   await store.save("github", { token: github.token });
   await db.$disconnect();
   const allWell = { healthy: true, report: expect.stringMatching(/scripted answers\n.*belongs to operator/) };

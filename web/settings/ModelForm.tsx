@@ -1,74 +1,104 @@
+import "./models/models.css";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { type Connections, DEFAULT_MODELS, ModelConnection, type Provider } from "../../protocol/connections.ts";
-import { client, connectionsQuery, queries } from "../api/client.ts";
+import type { Provider } from "../../protocol/connections.ts";
+import type { ConfiguredModel } from "../../protocol/models.ts";
+import { client } from "../api/client.ts";
 import { Callout, Problem } from "../ui/Callout.tsx";
-import { Field, Select } from "../ui/Field.tsx";
+import { Checkbox, Field, Select } from "../ui/Field.tsx";
 import { Form } from "../ui/Form.tsx";
+import { blankDraft, bodyOf, type Draft, draftOf } from "./models/draft.ts";
+import { PROVIDER_FORMS } from "./models/providers.ts";
+import { noteSettings } from "./models/queries.ts";
 
-type Choice = Exclude<Provider, "replay">;
-
-const PROVIDERS: [Choice, string][] = [
-  ["anthropic", "Anthropic"],
-  ["openai", "OpenAI"],
-  ["google", "Google"],
-  ["compatible", "OpenAI-compatible server"],
-];
-
-/** A model's own name may hold slashes too. */
-function withoutProvider(model: string): string {
-  return model.slice(model.indexOf("/") + 1);
+interface Props {
+  current?: unknown;
+  /** Without it, the form adds a model. */
+  editing?: ConfiguredModel;
+  onSaved?: () => void;
 }
 
-function blankForm(provider: Choice) {
-  const name = provider === "compatible" ? "" : withoutProvider(DEFAULT_MODELS[provider]);
-  return { provider, name, apiKey: "", baseUrl: "" };
-}
-
-function formFor(current: Connections["model"]) {
-  const provider = PROVIDERS.find(([name]) => current?.model.startsWith(`${name}/`))?.[0];
-  if (!current || !provider) return blankForm("anthropic");
-  return { provider, name: withoutProvider(current.model), apiKey: "", baseUrl: current.baseUrl ?? "" };
-}
-
-export function ModelForm({ current }: { current: Connections["model"] }) {
-  const [form, setForm] = useState(() => formFor(current));
-  const change = (fields: Partial<typeof form>) => setForm({ ...form, ...fields });
-  const compatible = form.provider === "compatible";
+export function ModelForm({ editing, onSaved }: Props) {
+  const [draft, setDraft] = useState(() => (editing ? draftOf(editing) : blankDraft("anthropic")));
+  const change = (fields: Partial<Draft>) => setDraft({ ...draft, ...fields });
+  const bind = (name: Exclude<keyof Draft, "keepKeys" | "fallback">) => ({
+    value: draft[name],
+    onChange: (value: string) => change({ [name]: value }),
+  });
+  const form = PROVIDER_FORMS[draft.provider];
+  const providers = Object.entries(PROVIDER_FORMS)
+    .filter(([provider]) => provider !== "replay" || provider === draft.provider)
+    .map(([provider, { title }]) => [provider as Provider, title] as const);
+  const price = {
+    type: "number",
+    min: 0,
+    step: "any",
+    required: Boolean(draft.input || draft.output || draft.cachedInput),
+  };
 
   const save = useMutation({
-    mutationFn: async () => {
-      const body = ModelConnection.parse({
-        model: `${form.provider}/${form.name.trim()}`,
-        apiKey: form.apiKey || undefined,
-        baseUrl: form.baseUrl.trim() || undefined,
-      });
-      queries.setQueryData(connectionsQuery.queryKey, await client.call("connectModel", { body }));
-      change({ apiKey: "" });
+    mutationFn: () => client.call("connectModel", { body: { ...bodyOf(draft), replaces: editing?.model } }),
+    onSuccess: (settings) => {
+      noteSettings(settings);
+      change({ keys: "" });
+      onSaved?.();
     },
   });
 
   return (
     <Form label="Model" onSubmit={() => save.mutate()}>
-      <Select label="Provider" options={PROVIDERS} value={form.provider} onChange={(to) => setForm(blankForm(to))} />
-      <Field label="Model name" required value={form.name} onChange={(name) => change({ name })} />
-      {(compatible || form.baseUrl) && (
-        <Field
-          label="Base URL"
-          placeholder="http://localhost:11434/v1"
-          required={compatible}
-          value={form.baseUrl}
-          onChange={(baseUrl) => change({ baseUrl })}
-        />
+      <Select label="Provider" options={providers} value={draft.provider} onChange={(to) => setDraft(blankDraft(to))} />
+      <Field label={form.nameLabel ?? "Model name"} placeholder={form.nameExample} required {...bind("name")} />
+      {form.address && <Field label={form.address.label} placeholder={form.address.example} {...bind("baseUrl")} />}
+      {form.regionExample && <Field label="Region" placeholder={form.regionExample} {...bind("region")} />}
+      {editing && editing.keys.length > 0 && (
+        <div className="cluster">
+          {[...editing.keys.entries()].map(([place, hint]) => (
+            <Checkbox
+              key={place}
+              checked={draft.keepKeys.includes(place)}
+              onChange={(keep) =>
+                change({
+                  keepKeys: keep ? [...draft.keepKeys, place] : draft.keepKeys.filter((kept) => kept !== place),
+                })
+              }
+            >
+              Keep key {place + 1} <code className="muted">{hint}</code>
+            </Checkbox>
+          ))}
+        </div>
       )}
       <Field
-        label="API key"
+        label={editing?.keys.length ? "Another API key" : "API key"}
         type="password"
-        hint={compatible ? "Leave it empty if the server needs none." : undefined}
-        required={!compatible}
-        value={form.apiKey}
-        onChange={(apiKey) => change({ apiKey })}
+        hint={form.keyHint ?? "Put commas between several. Leave it empty to share the key of another model."}
+        {...bind("keys")}
       />
+      <details className="aside" open={Boolean(editing)}>
+        <summary>More options</summary>
+        <div className="stack">
+          {!form.address && <Field label="Proxy or gateway address" placeholder="None" {...bind("baseUrl")} />}
+          {draft.provider === "vertex" && (
+            <Field label="Project" placeholder="As in the key file" {...bind("project")} />
+          )}
+          <Field
+            label="Context window, in tokens"
+            type="number"
+            min={1024}
+            placeholder={String(editing?.contextTokens ?? "From the bundled list")}
+            {...bind("contextTokens")}
+          />
+          <div className="field-row prices">
+            <Field label="Input price" {...price} {...bind("input")} />
+            <Field label="Output price" {...price} {...bind("output")} />
+            <Field label="Cached price" {...price} required={false} {...bind("cachedInput")} />
+          </div>
+          <small className="muted">In US dollars for a million tokens. Left empty, the bundled list gives them.</small>
+          <Checkbox checked={draft.fallback} onChange={(fallback) => change({ fallback })}>
+            Take over when the models above fail
+          </Checkbox>
+        </div>
+      </details>
       <Problem error={save.error} />
       {save.isSuccess && <Callout tone="success">The model answered, and is saved.</Callout>}
       <div>

@@ -1,6 +1,6 @@
 import type { Database } from "../../core/database/client.ts";
 import type { Ticket } from "../../core/jobs/queue.ts";
-import { type Appendix, appendEvents } from "../../core/tasks/event-log.ts";
+import { type Appendix, appendEvents, type Charge } from "../../core/tasks/event-log.ts";
 import { headline } from "../../core/text.ts";
 import type { EventBody } from "../../protocol/events.ts";
 
@@ -10,11 +10,11 @@ const MAX_UNWRITTEN_BATCHES = 4;
 const MAX_PIECE_LENGTH = 16_384;
 const STEP_LENGTH = 120;
 
-type Batch = Required<Pick<Appendix, "events" | "transcript">> & Pick<Appendix, "step">;
+type Batch = Required<Pick<Appendix, "events" | "transcript" | "charges">> & Pick<Appendix, "step">;
 
 /** Stores a job's events and transcript in order, as they happen, without making the agent wait for the disk. */
 export class Journal {
-  private batch: Batch = { events: [], transcript: [] };
+  private batch: Batch = { events: [], transcript: [], charges: [] };
   private timer: NodeJS.Timeout | undefined;
   private written: Promise<void> = Promise.resolve();
   private unwritten = 0;
@@ -47,6 +47,15 @@ export class Journal {
     this.pending().transcript.push({ position, json: JSON.stringify(message) });
   }
 
+  charge(charge: Charge): void {
+    this.pending().charges.push(charge);
+  }
+
+  /** What took longer to get than a batch does is too dear to lose, so it is written as soon as the caller pauses. */
+  hurryAfter(tookMs: number): void {
+    if (tookMs >= BATCH_MS) setImmediate(() => this.flush());
+  }
+
   /** Waits only if the database has fallen behind, so that a job cannot outrun it. */
   async keepPace(): Promise<void> {
     if (this.unwritten > MAX_UNWRITTEN_BATCHES) await this.written;
@@ -57,7 +66,7 @@ export class Journal {
     const { batch } = this;
     clearTimeout(this.timer);
     this.timer = undefined;
-    this.batch = { events: [], transcript: [] };
+    this.batch = { events: [], transcript: [], charges: [] };
     this.unwritten++;
     this.written = this.written.then(() => this.write(batch)).finally(() => this.unwritten--);
     return this.written;

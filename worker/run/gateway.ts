@@ -1,1 +1,0 @@
-export { Gateway, overBudget } from "../models/gateway.ts";
