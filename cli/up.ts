@@ -9,6 +9,7 @@ import { type Core, openCore } from "../core/core.ts";
 import { MINUTE_MS, orAbort, withDeadline } from "../core/deadline.ts";
 import { Failure, messageOf } from "../core/failure.ts";
 import { startSweeping } from "../core/jobs/sweep.ts";
+import { startRetention } from "../core/retention.ts";
 import { keptRandom } from "../core/secrets.ts";
 import { count } from "../core/text.ts";
 import { lockDataFolder } from "../infra/data-folder.ts";
@@ -107,6 +108,7 @@ async function orchestrate(core: Core, token: string, probes: Probes, { onStop }
   const app = await createApp(core, token, probes);
   const url = await listen(app, core.config);
   onStop(() => app.close());
+  onStop(startRetention(core).stop);
   onStop(offerLocalLogin(core.config.dataDir, { url, token }));
   return url;
 }

@@ -3,7 +3,6 @@ import { type Prisma, PrismaClient } from "./generated/client.ts";
 import { PatientPool } from "./pool.ts";
 
 export type * as Row from "./generated/client.ts";
-export { migrate } from "./migrations.ts";
 export type Database = PrismaClient;
 export type Transaction = Prisma.TransactionClient;
 

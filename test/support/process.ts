@@ -33,13 +33,13 @@ export function serverProcess(command: string, args: string[], isReady: () => Pr
   }
 
   /** Returns the exit code, which is null after a signal that the server did not handle. */
-  async function end(signal: NodeJS.Signals): Promise<number | null> {
+  async function end(signal: NodeJS.Signals, timeoutMs = 30_000): Promise<number | null> {
     child?.kill(signal);
     try {
       await waitFor(
         () => !isRunning(),
         () => `the server to exit on ${signal}. ${report()}`,
-        30_000,
+        timeoutMs,
       );
     } finally {
       child?.kill("SIGKILL");

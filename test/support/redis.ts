@@ -13,7 +13,7 @@ export async function startRedis() {
   const stop = async () => void (await server.end("SIGKILL"));
 
   await start();
-  return { url: `redis://127.0.0.1:${port}`, stop, restart: () => stop().then(start), close: stop };
+  return { url: `redis://127.0.0.1:${port}`, start, stop, restart: () => stop().then(start), close: stop };
 }
 
 function isListening(port: number): Promise<boolean> {

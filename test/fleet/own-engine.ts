@@ -1,0 +1,38 @@
+import type Docker from "dockerode";
+import { inject } from "vitest";
+import { findImage, follow } from "../../core/environments/images.ts";
+import { lockDataFolder } from "../../infra/data-folder.ts";
+import { connect } from "../../infra/engine-client.ts";
+import { PrivateEngine } from "../../infra/private-engine.ts";
+import { findProgram, isLinux, isRoot } from "../../infra/processes.ts";
+import { ensureSandboxImage } from "../../infra/sandbox-image.ts";
+
+export const canStartEngine = isLinux && isRoot && Boolean(findProgram("dockerd"));
+
+/**
+ * A second Docker engine, which a test may stop. It copies the tools' image from the engine that tests share.
+ * That is a gigabyte, so its folder is kept between runs.
+ */
+export async function startOwnEngine(name: string) {
+  const folder = `/var/lib/drydock-test-${name}`;
+  const lock = await lockDataFolder(folder);
+  const engine = await PrivateEngine.of(folder);
+  const close = () => engine.stop().finally(lock.release);
+  try {
+    const { docker, host } = await engine.start();
+    await copyTools((await connect(inject("dockerHost"))).docker, docker);
+    await ensureSandboxImage(docker, { baseImage: inject("baseImage") });
+    return { docker, host, close, stop: () => engine.stop(), start: () => engine.start() };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function copyTools(from: Docker, to: Docker): Promise<void> {
+  const layers = await from.getImage(inject("sandboxImage")).history();
+  const tag = layers.flatMap(({ Tags }) => Tags ?? []).find((name) => name.startsWith("drydock-tools:"));
+  if (await findImage(to, tag)) return;
+  await to.pruneImages({ filters: { dangling: ["false"] } });
+  await follow(await to.loadImage(await from.getImage(tag).get()), () => {});
+}
