@@ -1,3 +1,4 @@
+import { runInNewContext } from "node:vm";
 import type { Nodes, Parent, Root, RootContent } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown, gfmToMarkdown } from "mdast-util-gfm";
@@ -11,7 +12,25 @@ const CLOSING_KEYWORD =
 const SKIP_CI = /\b(skip|no|ci|actions)(?=[ -](ci|skip|actions)\\?\]|-checks:)/gi;
 const MENTION = /(?<![a-z\d])@(?=[a-z\d])/gi;
 const WORD_JOINER = "\u2060";
+export const TANGLED = "[This text is nested too deeply to be read.]";
 export const MAX_BODY_LENGTH = 65_535;
+
+/** The longest honest post takes a small part of this. */
+const PARSE_DEADLINE_MS = 3000;
+
+/**
+ * Runs `work` on Markdown that others wrote, or gives nothing if it is too tangled. On some nesting the parsers
+ * overflow the stack, and on some they take minutes, in which the process would serve nobody.
+ */
+export function unlessTangled<Value>(work: () => Value): Value | undefined {
+  try {
+    return runInNewContext("work()", { work }, { timeout: PARSE_DEADLINE_MS });
+  } catch (error) {
+    if (error instanceof RangeError || (error as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT")
+      return undefined;
+    throw error;
+  }
+}
 
 export function parseMarkdown(text: string): Root {
   return fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
@@ -36,6 +55,10 @@ export function disarm(text: string): string {
  * hide text in HTML, leave a code fence open, or make GitHub fetch an image whose address carries code out.
  */
 export function safeMarkdown(text: string, maxLength: number): string {
+  return unlessTangled(() => rewrite(text, maxLength)) ?? shorten(TANGLED, maxLength);
+}
+
+function rewrite(text: string, maxLength: number): string {
   const tree = parseMarkdown(shorten(text, maxLength));
   visit(tree, (node, index, parent) => {
     const harmless = replacementFor(node, parent);
@@ -48,7 +71,7 @@ export function safeMarkdown(text: string, maxLength: number): string {
   // Escaping makes text longer, so a second, shorter cut may be needed.
   return safe.length <= maxLength
     ? safe
-    : safeMarkdown(shorten(text, Math.floor(Math.min(text.length, maxLength) * 0.8)), maxLength);
+    : rewrite(shorten(text, Math.floor(Math.min(text.length, maxLength) * 0.8)), maxLength);
 }
 
 function replacementFor(node: Nodes, parent: Parent | undefined): RootContent | undefined {

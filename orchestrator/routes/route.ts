@@ -17,11 +17,12 @@ export function route<Name extends keyof Api>(
   access: Access,
   handle: (request: Request<Api[Name]>, reply: FastifyReply) => Promise<z.input<Api[Name]["response"]>>,
 ): void {
-  const { method, path, summary, status = 200, params, query, body, response }: Operation = api[name];
+  const { method, path, summary, status = 200, params, query, body, bodyLimit, response }: Operation = api[name];
   const inputs = Object.entries({ params, querystring: query, body }).filter(([, schema]) => schema);
   app.route({
     method,
     url: path,
+    bodyLimit,
     config: { access },
     schema: {
       operationId: name,

@@ -87,6 +87,7 @@ describe("text for the model", () => {
   test("text that is nested without end does not stop the rest", () => {
     expect(visibleText(`${"> ".repeat(15_000)}end`)).toContain("end");
     expect(visibleText(`${"<b>".repeat(15_000)}end`)).toContain("nested too deeply");
+    expect(safeMarkdown(`${">".repeat(10_000)} @reader`, 30_000)).toContain("nested too deeply");
   });
 });
 

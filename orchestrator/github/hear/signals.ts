@@ -4,6 +4,7 @@ import type { Core } from "../../../core/core.ts";
 import { addErrand } from "../../../core/errands.ts";
 import { isOurs } from "../../../core/github/markdown.ts";
 import { sha256 } from "../../../core/secrets.ts";
+import { mayHoldRequest } from "../requests/mention.ts";
 
 const Text = z
   .string()
@@ -113,7 +114,7 @@ export async function hear({ db, config }: Core, signal: Signal): Promise<void> 
 
   const body = postOf(signal.trigger)?.body;
   if (signal.by.type === "Bot" && signal.trigger.kind !== "new_pull") return;
-  if (body !== undefined && (isOurs(body) || !body.toLowerCase().includes(`@${config.mention.toLowerCase()}`))) return;
+  if (body !== undefined && (isOurs(body) || !mayHoldRequest(body, config.mention))) return;
   await addErrand(db, "inbox", `${signal.repositoryId} ${requestKey(signal)} ${sha256(body ?? "")}`, signal);
 }
 

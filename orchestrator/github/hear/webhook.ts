@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Core } from "../../../core/core.ts";
 import type { Row } from "../../../core/database/client.ts";
 import { adoptRepository } from "../../../core/tasks/repositories.ts";
-import { findRequest } from "../requests/mention.ts";
+import { findRequest, isLong, mayHoldRequest } from "../requests/mention.ts";
 import {
   Comment,
   hear,
@@ -72,7 +72,9 @@ function mentionIn(
   // An edit counts only if it adds the first mention.
   const before = payload.changes?.body;
   const isEdit = payload.action === "edited";
-  if (isEdit && (!before || findRequest(before.from ?? "", config.mention) !== undefined)) return undefined;
+  const heldRequest = (text: string): boolean =>
+    mayHoldRequest(text, config.mention) && (isLong(text) || findRequest(text, config.mention) !== undefined);
+  if (isEdit && (!before || heldRequest(before.from ?? ""))) return undefined;
 
   const pull = payload.pull_request ? Pull.parse(payload.pull_request) : undefined;
   const frozen = pull ? { ...pull, pull_request: {} } : Issue.parse(payload.issue);

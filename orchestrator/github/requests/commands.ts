@@ -2,14 +2,7 @@ import type { Config } from "../../../core/config.ts";
 import type { Row } from "../../../core/database/client.ts";
 import { addWrite } from "../../../core/github/outbox.ts";
 import type { TaskChange } from "../../../core/tasks/change.ts";
-import {
-  allowCi,
-  approvePackages,
-  approvePublishing,
-  cancel,
-  changeAs,
-  retry,
-} from "../../../core/tasks/operations.ts";
+import { allowCi, approve, approvePublishing, cancel, changeAs, retry } from "../../../core/tasks/operations.ts";
 import { openReport } from "../../../core/tasks/reports.ts";
 import { updateBranch } from "../../../core/tasks/reshape.ts";
 import { isAtRest } from "../../../protocol/task.ts";
@@ -59,7 +52,7 @@ export async function carryOut(scene: Scene, ask: Ask): Promise<string | undefin
     case "publish":
       return actOn(own, approvePublishing);
     case "approve":
-      return actOn(own, approvePackages);
+      return actOn(own, approve);
     case "run ci":
       return actOn(own, allowCi);
     case "update":
@@ -77,7 +70,7 @@ function help({ mention, label }: Config): string {
     ["retry", "Try the last request again."],
     ["resolve conflicts", "Merge the base branch in, and resolve what conflicts."],
     ["publish", "Push a result that is waiting for your word."],
-    ["approve", "Install the packages that I asked for."],
+    ["approve", "Approve my plan, command or packages."],
     ["run ci", "Let CI run where it is held."],
   ].map(([command, meaning]) => `| \`@${mention} ${command}\` | ${meaning} |`);
   return [

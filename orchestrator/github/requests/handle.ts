@@ -10,6 +10,7 @@ import { storable } from "../../../core/text.ts";
 import { type Mention, postOf, requestKey, type Signal } from "../hear/signals.ts";
 import { readAsk, wordsOf } from "./ask.ts";
 import { carryOut } from "./commands.ts";
+import { isLong } from "./mention.ts";
 import { inspectPull } from "./pull-watch.ts";
 import { Refusal, Scene } from "./scene.ts";
 import { actorOf } from "./work.ts";
@@ -25,10 +26,11 @@ async function handleMention(core: Core, mention: Mention): Promise<void> {
   const { repositoryId, thread, by, trigger } = mention;
   const key = requestKey(mention);
   if (await db.gitHubRequest.findUnique({ where: { repositoryId_key: { repositoryId, key } } })) return;
+  const scene = await Scene.open(core, repositoryId);
+  if (isLong(postOf(trigger)?.body ?? "") && trigger.kind !== "new_pull" && !(await scene.canWrite(by))) return;
   const words = wordsOf(mention, config.mention);
   if (words === undefined) return;
 
-  const scene = await Scene.open(core, repositoryId);
   const repository = scene.repository.name;
   const record = {
     repositoryId,

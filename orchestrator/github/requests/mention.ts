@@ -19,7 +19,7 @@ const COMMANDS: [Command, RegExp][] = [
   ["retry", /^(retry|try again)$/],
   ["help", /^help$/],
   ["publish", /^publish$/],
-  ["approve", /^approve( the)?( packages?)?$/],
+  ["approve", /^approve( the)?( packages?| plan| command)?$/],
   ["run ci", /^run ci$/],
   [
     "update",
@@ -28,6 +28,16 @@ const COMMANDS: [Command, RegExp][] = [
   ["review", /^review\b(?! comments| feedback)/],
   ["triage", /^triage\b/],
 ];
+
+/** Reading a long post can be made to take seconds, so that is done only for people with write access. */
+export function isLong(markdown: string): boolean {
+  return markdown.length > 2000;
+}
+
+/** A glance, which costs nothing, and is wrong only in saying yes. */
+export function mayHoldRequest(markdown: string, name: string): boolean {
+  return markdown.toLowerCase().includes(`@${name.toLowerCase()}`);
+}
 
 /** What follows the first mention that a reader would take as a request. Nothing, if there is no such mention. */
 export function findRequest(markdown: string, name: string): string | undefined {

@@ -6,7 +6,7 @@ import { gfmToMarkdown } from "mdast-util-gfm";
 import { toHast } from "mdast-util-to-hast";
 import { toMarkdown } from "mdast-util-to-markdown";
 import { visit } from "unist-util-visit";
-import { parseMarkdown } from "../../../core/github/markdown.ts";
+import { parseMarkdown, TANGLED, unlessTangled } from "../../../core/github/markdown.ts";
 
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{Cf}]|(?![\t\n])\p{Cc}/gu;
 /** The parser's time grows faster than its input on runs of these, and no real text has such runs. */
@@ -17,12 +17,7 @@ export function withoutInvisible(text: string): string {
 }
 
 export function visibleTree(markdown: string): Root {
-  try {
-    return renderAndRead(markdown);
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    return renderAndRead("[This text is nested too deeply to be read.]");
-  }
+  return unlessTangled(() => renderAndRead(markdown)) ?? renderAndRead(TANGLED);
 }
 
 /** Renders Markdown to HTML as GitHub does, and reads back only its text: no comments, attributes or link targets. */
@@ -46,7 +41,7 @@ function renderAndRead(markdown: string): Root {
 }
 
 export function visibleText(markdown: string): string {
-  return printUnescaped(visibleTree(markdown)).trim();
+  return unlessTangled(() => printUnescaped(renderAndRead(markdown)).trim()) ?? TANGLED;
 }
 
 /** The model reads it and no parser does, so `snake_case` needs no backslash. */

@@ -7,8 +7,11 @@ import { shorten } from "../../../core/text.ts";
 export const MAX_PATCH_BYTES = 20_000;
 const MAX_SUMMARY_LENGTH = 30_000;
 
+/** One that is empty or false is left out. */
+type Paragraph = string | false;
+
 export interface ReportFacts {
-  task: Row.Task;
+  task: Row.Task & { result: Row.Result | null };
   run: Row.Run & { selected: Row.Result | null; parent: Row.Result | null };
   thread: number;
   /** The test that a triage wrote. */
@@ -22,8 +25,8 @@ export function reportText(facts: ReportFacts): string {
   return [...paragraphs(facts), link].filter(Boolean).join("\n\n");
 }
 
-function paragraphs(facts: ReportFacts): (string | false | null)[] {
-  const { task, run, mention } = facts;
+function paragraphs(facts: ReportFacts): Paragraph[] {
+  const { task, mention } = facts;
   const write = (command: string): string => `\`@${mention} ${command}\``;
   switch (task.status) {
     case "queued":
@@ -35,23 +38,10 @@ function paragraphs(facts: ReportFacts): (string | false | null)[] {
       return ["⏳ The change is written, and is being tested."];
     case "cancelled":
       return [`⏹️ Stopped. The work so far is kept, and ${write("retry")} starts again.`];
-    case "failed": {
-      // The first line is Drydock's own. The rest quotes a program.
-      const [cause = "", ...output] = (task.cause ?? "").split("\n");
-      return [
-        `❌ **That failed.** ${literal(cause)}`,
-        output.length > 0 && codeBlock(shorten(output.join("\n"), 4000)),
-        `${write("retry")} tries again.`,
-      ];
-    }
+    case "failed":
+      return [...causeAfter("❌ **That failed.**", task), `${write("retry")} tries again.`];
     case "waiting":
-      return [
-        `✋ **Waiting for you.** ${literal(task.cause ?? "")}`,
-        run.selected && safeMarkdown(run.selected.summary, MAX_SUMMARY_LENGTH),
-        task.causeCode === "publish"
-          ? `${write("publish")} pushes it.`
-          : `${write("approve")} installs them. Any other request declines.`,
-      ];
+      return waiting(facts, write);
     case "completed":
       return [
         ...outcome(facts),
@@ -61,10 +51,34 @@ function paragraphs(facts: ReportFacts): (string | false | null)[] {
   }
 }
 
-function outcome({ task, run: { mode, selected, parent }, thread, patch }: ReportFacts): (string | false)[] {
+/** A cause's first line is Drydock's own. The rest quotes a program or a command. */
+function causeAfter(opening: string, { cause }: Row.Task): Paragraph[] {
+  const [line = "", ...quoted] = (cause ?? "").split("\n");
+  return [`${opening} ${literal(line)}`, quoted.length > 0 && codeBlock(shorten(quoted.join("\n"), 4000))];
+}
+
+function waiting({ task, run }: ReportFacts, write: (command: string) => string): Paragraph[] {
+  const opening = "✋ **Waiting for you.**";
+  const why = causeAfter(opening, task);
+  const words = (text = ""): string => safeMarkdown(text, MAX_SUMMARY_LENGTH);
+  switch (task.causeCode) {
+    case "question":
+      return [opening, words(task.cause ?? ""), `${write("<answer>")} answers.`];
+    case "plan":
+      return [...why, words(task.result?.summary), `${write("approve")} carries it out. Any other request revises it.`];
+    case "permission":
+      return [...why, `${write("approve")} runs it once. Any other request declines.`];
+    case "packages":
+      return [...why, `${write("approve")} installs them. Any other request declines.`];
+    default:
+      return [...why, words(run.selected?.summary), `${write("publish")} pushes it.`];
+  }
+}
+
+function outcome({ task, run: { mode, selected, parent }, thread, patch }: ReportFacts): Paragraph[] {
   if (mode === "review") return ["✅ I have posted my review."];
   const summary = safeMarkdown(selected?.summary ?? "", MAX_SUMMARY_LENGTH);
-  if (!selected?.commit || (!selected.changed && parent?.pushed !== false)) return [summary];
+  if (mode === "ask" || !selected?.commit || (!selected.changed && parent?.pushed !== false)) return [summary];
 
   const proof = proofOf(selected);
   const evidence = [warningsMarkdown(proof), proofMarkdown(proof, selected.commit, "")];

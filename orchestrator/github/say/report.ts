@@ -15,7 +15,7 @@ export async function sendReport(core: Core, id: number, isRepeat: boolean): Pro
   const { db, config, github } = core;
   const { task, ...report } = await db.report.findUniqueOrThrow({
     where: { id },
-    include: { task: { include: { repository: true } } },
+    include: { task: { include: { repository: true, result: true } } },
   });
   // One that gave way to a newer comment keeps its last words.
   if (report.closed && !report.runId && report.commentId) return;
