@@ -6,15 +6,16 @@ import type { Config } from "../../core/config.ts";
 import { orAbort, withDeadline } from "../../core/deadline.ts";
 import { Failure, messageOf } from "../../core/failure.ts";
 import type { Log } from "../../core/log.ts";
-import { AGENT_PATH, KIT } from "../../protocol/channel.ts";
+import { KIT } from "../../protocol/channel.ts";
+import { freeDiskMb } from "../fleet/capacity.ts";
 import { Channel } from "./channel.ts";
+import { MemoryKills } from "./memory-kills.ts";
 import { socketPair } from "./socket-pair.ts";
+import { type EngineFacts, MEBIBYTE, requireRuntime, specification } from "./specification.ts";
+import { Watch } from "./watch.ts";
 
 export const INSTALL_LABEL = "drydock.install";
 const START_DEADLINE_MS = 120_000;
-const MEBIBYTE = 1 << 20;
-/** What root needs to install packages and to search every file for secrets. Commands still get none. */
-const SETUP_CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID"];
 
 interface StartOptions {
   forSetup?: boolean;
@@ -22,12 +23,7 @@ interface StartOptions {
   kitFrom?: Docker.Container;
 }
 
-export interface EngineFacts {
-  NCPU: number;
-  MemTotal: number;
-  CpuCfsQuota: boolean;
-  DockerRootDir: string;
-}
+export type { EngineFacts };
 
 export interface Sandbox {
   channel: Channel;
@@ -39,6 +35,8 @@ export interface Sandbox {
 /** Starts and removes this install's containers. */
 export class Containers {
   private readonly live = new Map<string, () => Promise<void>>();
+  private readonly watches = new Map<string, Watch>();
+  private readonly memoryKills: MemoryKills;
 
   constructor(
     private readonly docker: Docker,
@@ -46,15 +44,28 @@ export class Containers {
     private readonly installId: string,
     private readonly config: Config,
     private readonly log: Log,
-  ) {}
+  ) {
+    requireRuntime(config, engine);
+    this.memoryKills = new MemoryKills(docker, `${INSTALL_LABEL}=${installId}`, (name) =>
+      this.watches.get(name)?.noteMemoryKill(),
+    );
+  }
 
   async start(image: string, signal: AbortSignal, { forSetup = false, kitFrom }: StartOptions = {}): Promise<Sandbox> {
     const name = `drydock-${randomBytes(8).toString("hex")}`;
     const container = this.docker.getContainer(name);
-    const created = this.docker.createContainer({ name, ...this.specification(image, forSetup) });
+    const created = this.docker.createContainer({
+      name,
+      Image: image,
+      Labels: { [INSTALL_LABEL]: this.installId },
+      ...specification(this.config, this.engine, forSetup),
+    });
+    this.memoryKills.listen();
     let channel: Channel | undefined;
     let removal: Promise<void> | undefined;
     const remove = (): Promise<void> => {
+      this.watches.get(name)?.stop();
+      this.watches.delete(name);
       channel?.close();
       removal ??= created
         .then(
@@ -71,6 +82,7 @@ export class Containers {
       if (kitFrom) await container.putArchive(await kitFrom.getArchive({ path: KIT }), { path: dirname(KIT) });
       channel = new Channel(...(await Promise.all([this.attach(name), socketPair()])));
       await container.start();
+      if (!removal) this.watches.set(name, this.watch({ channel, container, remove }));
       return channel;
     };
     try {
@@ -102,6 +114,24 @@ export class Containers {
 
   async removeAll(): Promise<void> {
     await Promise.all(Array.from(this.live.values(), (remove) => remove()));
+    this.memoryKills.stop();
+  }
+
+  private watch({ channel, container, remove }: Sandbox): Watch {
+    const watch = new Watch(
+      {
+        writtenMb: async () =>
+          (((await container.inspect({ size: true } as object)) as { SizeRw?: number }).SizeRw ?? 0) / MEBIBYTE,
+        processes: async () => (await container.stats({ stream: false, "one-shot": true })).pids_stats?.current ?? 0,
+        freeMb: () => freeDiskMb(this.config, this.engine),
+        crowd: () => this.watches.size,
+        halt: (cause) => channel.halt(cause),
+        remove,
+      },
+      this.config,
+    );
+    channel.explain = (error) => watch.explain(error);
+    return watch;
   }
 
   /** dockerode's own `attach` sends a body, which can arrive as the first bytes of the container's stdin. */
@@ -122,41 +152,5 @@ export class Containers {
       if (statusCode === 409) await container.wait({ condition: "removed" }).catch(() => {});
       else if (statusCode !== 404) this.log.warn({ err }, "could not remove a container");
     }
-  }
-
-  private specification(image: string, forSetup: boolean): Docker.ContainerCreateOptions {
-    const { sandboxMemoryMb, sandboxCpus, sandboxProcesses } = this.config;
-    const memory = Math.min(sandboxMemoryMb * MEBIBYTE, this.engine.MemTotal);
-    return {
-      Image: image,
-      Entrypoint: [`${KIT}/agent-node`],
-      Cmd: [AGENT_PATH],
-      User: "0",
-      WorkingDir: "/",
-      Healthcheck: { Test: ["NONE"] },
-      // Any other name would not resolve, which breaks test suites that look it up.
-      Hostname: "localhost",
-      Labels: { [INSTALL_LABEL]: this.installId },
-      // The container still gets a namespace with only loopback, but Docker skips its slow network set-up.
-      NetworkDisabled: true,
-      OpenStdin: true,
-      StdinOnce: true,
-      HostConfig: {
-        NetworkMode: "none",
-        CapDrop: ["ALL"],
-        CapAdd: ["SETUID", "SETGID", "KILL", ...(forSetup ? SETUP_CAPABILITIES : [])],
-        SecurityOpt: ["no-new-privileges"],
-        Init: true,
-        AutoRemove: true,
-        // Stdout is the channel. Logged, it would put the repository and the transcript on the engine's disk.
-        LogConfig: { Type: "none", Config: {} },
-        Memory: memory,
-        MemorySwap: memory,
-        ShmSize: Math.floor(memory / 4),
-        PidsLimit: sandboxProcesses,
-        // A rootless engine often cannot limit CPU, and then refuses to be asked.
-        NanoCpus: this.engine.CpuCfsQuota ? Math.round(Math.min(sandboxCpus, this.engine.NCPU) * 1e9) : undefined,
-      },
-    };
   }
 }

@@ -25,7 +25,7 @@ const CANNOT_FORK = /EAGAIN|Resource temporarily unavailable|cannot fork/i;
 export interface Watched {
   writtenMb(): Promise<number>;
   processes(): Promise<number>;
-  freeMb(): Promise<number>;
+  freeMb(): number;
   /** How many sandboxes there are on this worker. */
   crowd(): number;
   /** Kills its commands. Its work can still be collected. */
@@ -87,7 +87,7 @@ export class Watch {
     this.writtenMb = await sandbox.writtenMb();
     this.walkMs = performance.now() - startedAt;
     const isLargeAndGrowing = this.writtenMb > Math.max(before, config.minFreeDiskMb);
-    if (isLargeAndGrowing && (await sandbox.freeMb()) < config.minFreeDiskMb) {
+    if (isLargeAndGrowing && sandbox.freeMb() < config.minFreeDiskMb) {
       sandbox.halt(filledTheDisk(this.writtenMb));
       // Collecting its work would take still more of the disk.
       await sandbox.remove();
