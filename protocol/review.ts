@@ -1,8 +1,19 @@
 import { z } from "zod";
+import { count } from "./api/operation.ts";
 import { IMAGE_TYPES } from "./image-types.ts";
 import { ChangedFile } from "./task.ts";
 
 export const ObjectId = z.string().regex(/^[0-9a-f]{40}$/, "That is not a full git id.");
+
+export const HistoryQuery = z.object({
+  after: count.default(0),
+  before: count.optional(),
+  from: z.enum(["oldest", "newest"]).optional().describe("Which end of the range to take. Default: the oldest."),
+  attempt: count.optional().describe("Leave out the events of other attempts."),
+  limit: count.min(1).max(1000).default(500),
+  maxBytes: count.min(1).optional().describe("Stop at the event that passes this size."),
+});
+export type HistoryQuery = z.infer<typeof HistoryQuery>;
 
 export const ReviewFile = ChangedFile.extend({
   mode: z.string().describe("Git's mode for it after the change."),

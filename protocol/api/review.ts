@@ -1,17 +1,19 @@
 import { z } from "zod";
 import { TaskEvent } from "../events.ts";
-import { ObjectId, ReviewFile } from "../review.ts";
-import { TaskWithPrompt } from "../task.ts";
+import { HistoryQuery, MergeMethod, ObjectId, PullRequest, ReviewFile } from "../review.ts";
+import { NewTask, TaskWithPrompt } from "../task.ts";
 import { AttemptQuery, count, type Operation, page, pageQuery, TaskParams } from "./operation.ts";
+
+const ReviewHold = z.object({ holdForReview: z.boolean() });
 
 export const reviewApi = {
   listEvents: {
     method: "GET",
     path: "/api/v1/tasks/:id/history",
-    summary: "Read the events that follow number `after`, oldest first.",
+    summary: "Read the events between numbers `after` and `before`, in their order.",
     params: TaskParams,
-    query: z.object({ after: count.default(0), limit: count.min(1).max(1000).default(500) }),
-    response: z.object({ items: z.array(TaskEvent) }),
+    query: HistoryQuery,
+    response: z.object({ items: z.array(TaskEvent), more: z.boolean().describe("Whether the range holds others.") }),
   },
   listFiles: {
     method: "GET",
@@ -32,6 +34,43 @@ export const reviewApi = {
     params: TaskParams,
     body: z.strictObject({ paths: z.array(z.string().max(4096)).min(1).max(1000) }),
     response: TaskWithPrompt,
+  },
+  getPullRequest: {
+    method: "GET",
+    path: "/api/v1/tasks/:id/pull-request",
+    summary: "Ask GitHub how the task's pull request stands, and whether it can be merged from here.",
+    params: TaskParams,
+    response: PullRequest,
+  },
+  markPullRequestReady: {
+    method: "POST",
+    path: "/api/v1/tasks/:id/pull-request/ready",
+    summary: "Take the task's pull request out of draft.",
+    params: TaskParams,
+    response: TaskWithPrompt,
+  },
+  mergePullRequest: {
+    method: "POST",
+    path: "/api/v1/tasks/:id/pull-request/merge",
+    summary: "Merge the task's pull request. Answers 409 if it holds anything but the result that `commit` names.",
+    params: TaskParams,
+    body: z.strictObject({ commit: ObjectId, method: MergeMethod.default("squash") }),
+    response: TaskWithPrompt,
+  },
+  getReviewHold: {
+    method: "GET",
+    path: "/api/v1/review-hold",
+    summary: "Read whether a repository's results wait for a person before they are published.",
+    query: NewTask.pick({ repo: true }),
+    response: ReviewHold,
+  },
+  setReviewHold: {
+    method: "PUT",
+    path: "/api/v1/review-hold",
+    summary: "Set whether a repository's results wait for a person before they are published.",
+    query: NewTask.pick({ repo: true }),
+    body: ReviewHold.strict(),
+    response: ReviewHold,
   },
 } as const satisfies Record<string, Operation>;
 

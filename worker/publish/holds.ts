@@ -1,4 +1,4 @@
-// A push can start the repository's CI, with its secrets, before anyone has read the code.
+// What waits for a person. A push can start the repository's CI, with its secrets, before anyone has read the code.
 import type { Core } from "../../core/core.ts";
 import type { Row } from "../../core/database/client.ts";
 import { Failure, Wait } from "../../core/failure.ts";
@@ -28,9 +28,8 @@ export async function requireConsent(
       "This work conflicted with what someone pushed to its first branch. It can have a branch of its own.",
     );
   }
-  if (task.repository.kind !== "github") return;
 
-  const paths = await ciChanges(mirror, run, result);
+  const paths = task.repository.kind === "github" ? await ciChanges(mirror, run, result) : [];
   const named = paths.slice(0, MAX_NAMED).join(", ");
   if (!approved && paths.length)
     throw new Wait(
@@ -43,6 +42,8 @@ export async function requireConsent(
       `The result holds the commits of pull request #${task.thread}. Pushed here, they would run in CI with the repository's secrets. Read them first.`,
     );
   }
+  if (!approved && (task.holdForReview || task.repository.holdForReview))
+    throw new Wait("publish", "The result waits for your review. Nothing of it has been pushed.");
   const mayChangeWorkflows = (): Promise<boolean> => github.mayChangeWorkflows(task.repository.name);
   if (
     paths.some((path) => path.startsWith(WORKFLOWS)) &&

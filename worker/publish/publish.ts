@@ -115,7 +115,7 @@ async function openPullRequest(
 }
 
 function keepAsLinkedTask(core: Core, { run }: HeldJob, result: Row.Result): Promise<string> {
-  const { id, userId, repositoryId, title, models, model, readOutsider } = run.task;
+  const { id, userId, repositoryId, title, models, model, readOutsider, holdForReview } = run.task;
   return createTask(core, userId, {
     task: {
       repositoryId,
@@ -124,6 +124,7 @@ function keepAsLinkedTask(core: Core, { run }: HeldJob, result: Row.Result): Pro
       models,
       model,
       readOutsider,
+      holdForReview,
       previousId: id,
       idempotencyKey: `conflict-${run.id}`,
     },

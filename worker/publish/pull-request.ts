@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE_MS } from "../../core/deadline.ts";
 import { messageOf } from "../../core/failure.ts";
 import type { GitHubClient, RepoName } from "../../core/github/client.ts";
+import { setDraft } from "../../core/github/drafts.ts";
 import { explainGitHubError, RateLimited, statusOf } from "../../core/github/errors.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
 import { saysTestsFailed, updateBody } from "./description.ts";
@@ -77,14 +78,9 @@ async function update(
   // Only a change of verdict moves it in or out of draft, so that a person's own choice stands.
   const failing = saysTestsFailed(ours);
   if (failing !== saysTestsFailed(open.body ?? "") && failing !== open.draft) {
-    const mutation = failing ? "convertPullRequestToDraft" : "markPullRequestReadyForReview";
-    await client
-      .graphql(`mutation ($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`, {
-        id: open.node_id,
-      })
-      .catch((error: unknown) =>
-        job.journal.notice("warning", `The pull request's draft state was not changed: ${messageOf(error)}`),
-      );
+    await setDraft(client, open.node_id, failing).catch((error: unknown) =>
+      job.journal.notice("warning", `The pull request's draft state was not changed: ${messageOf(error)}`),
+    );
   }
   const body = updateBody(open.body ?? "", ours);
   if (body === undefined)
