@@ -81,5 +81,7 @@ export const downloads = {
   diff: "The result as a patch that `git apply` takes. With `file`, that file's part alone.",
   "test-log": "The output of the test command on the result.",
   "left-out": "A patch of the changes that the result's commit cannot hold.",
+  bundle: "The result's commits as a git bundle, which needs `baseCommit`.",
+  lfs: "The LFS files that those commits add: a line with their sizes as a JSON array, then their contents.",
 } as const;
 export type Download = keyof typeof downloads;

@@ -1,18 +1,29 @@
 import { Download as DownloadIcon } from "lucide-react";
-import type { Download } from "../../protocol/api.ts";
 import type { Origin } from "./shown.ts";
 
-const SUFFIXES: Record<Download, string> = { diff: ".patch", "left-out": "-left-out.patch", "test-log": "-tests.log" };
+const SUFFIXES = {
+  diff: ".patch",
+  "left-out": "-left-out.patch",
+  "test-log": "-tests.log",
+  recording: "-recording.json",
+};
+type Download = keyof typeof SUFFIXES;
 
-export function downloadPath(what: Download, { id, attempt, file }: Origin & { file?: number }): string {
-  const query = Object.entries({ attempt, file }).filter(([, value]) => value !== undefined);
-  return `/api/v1/tasks/${id}/${what}?${query.map((pair) => pair.join("=")).join("&")}`;
+function downloadLink(what: Download, { id, attempt }: Origin): { href: string; download: string } {
+  return {
+    href: `/api/v1/tasks/${id}/${what}${attempt ? `?attempt=${attempt}` : ""}`,
+    download: `drydock-${id}${attempt ? `-attempt-${attempt}` : ""}${SUFFIXES[what]}`,
+  };
+}
+
+/** For a menu or a key, which have no link to follow. */
+export function download(what: Download, from: Origin): void {
+  Object.assign(document.createElement("a"), downloadLink(what, from)).click();
 }
 
 export function DownloadLink({ from, what, children }: { from: Origin; what: Download; children: string }) {
-  const name = `drydock-${from.id}${from.attempt ? `-attempt-${from.attempt}` : ""}${SUFFIXES[what]}`;
   return (
-    <a className="button" href={downloadPath(what, from)} download={name}>
+    <a className="button" {...downloadLink(what, from)}>
       <DownloadIcon />
       {children}
     </a>

@@ -1,27 +1,61 @@
 import { useMutation } from "@tanstack/react-query";
+import { ChevronDown, MessageSquare } from "lucide-react";
+import { useRef, useState } from "react";
 import useLocalStorageState from "use-local-storage-state";
 import { useLocation } from "wouter";
-import { isAtRest, NewMessage, type Task } from "../../protocol/task.ts";
+import { isAtRest, type Mode, type Task } from "../../protocol/task.ts";
 import { client } from "../api/client.ts";
 import { noteChange } from "../api/live.ts";
 import { isChangeable } from "../api/tasks.ts";
 import { Problem } from "../ui/Callout.tsx";
+import { useCommands } from "../ui/commands.ts";
 import { Form } from "../ui/Form.tsx";
-import { PromptBox, SUBMIT_KEYS } from "../ui/PromptBox.tsx";
+import { Menu } from "../ui/Menu.tsx";
+import { PromptBox } from "../ui/PromptBox.tsx";
+import { Tooltip } from "../ui/Tooltip.tsx";
+import { isWritten, reviewPrompt } from "./review/comments.ts";
+import { useComments } from "./review/drafts.ts";
+import { PendingComments } from "./review/PendingComments.tsx";
 
-/** Steers a task that is running, or follows up on one that is at rest. */
+const MODES: Record<Mode, { label: string; hint: string }> = {
+  code: { label: "Code", hint: "Change the code" },
+  ask: { label: "Ask", hint: "Answer, and change nothing" },
+  plan: { label: "Plan", hint: "Plan first, then wait for approval" },
+};
+
+const INVITATIONS: Partial<Record<string, string>> = {
+  question: "Answer the agent's question",
+  plan: "Say what to change in the plan",
+  permission: "To decline, say what to do instead",
+  packages: "To decline, say what to do instead",
+};
+
+/** Steers a task that is running, or follows up on one that is at rest. Review comments go with the message. */
 export function MessageBox({ task }: { task: Task }) {
   const { id, status } = task;
-  const [prompt = "", setPrompt, draft] = useLocalStorageState<string>(`drydock.message.${id}`);
+  const [note = "", setNote, draft] = useLocalStorageState<string>(`drydock.message.${id}`);
+  const review = useComments(id);
+  const comments = review.comments.filter(isWritten);
+  const [chosenMode, setMode] = useState<Mode>();
+  const isFollowUp = isAtRest(status) && !INVITATIONS[task.waitingFor?.code ?? ""];
+  const mode = chosenMode ?? (comments.length > 0 ? "code" : task.mode);
+
+  const box = useRef<HTMLTextAreaElement>(null);
+  useCommands("Task", [{ label: "Write a message", icon: MessageSquare, keys: "r", run: () => box.current?.focus() }]);
+
   const [, navigate] = useLocation();
   const send = useMutation({
     mutationFn: async () => {
-      const taker = await client.call("sendMessage", { params: { id }, body: NewMessage.parse({ prompt }) });
+      const body = { prompt: reviewPrompt(note, comments, task.result?.commit), mode: isFollowUp ? mode : undefined };
+      const taker = await client.call("sendMessage", { params: { id }, body });
       noteChange(taker);
       draft.removeItem();
+      if (comments.length > 0) review.remove(...comments);
+      setMode(undefined);
       return taker.id;
     },
   });
+  const maySend = !send.isPending && (note.trim() !== "" || comments.length > 0);
 
   // Once the pull request is closed, a new task takes the message.
   const follow = (takerId: string) => navigate(`/tasks/${takerId}`, { replace: takerId === id });
@@ -29,29 +63,49 @@ export function MessageBox({ task }: { task: Task }) {
     <Form
       label="Follow-up"
       className="message-box stack"
-      onSubmit={() => {
-        if (!send.isPending) send.mutate(undefined, { onSuccess: follow });
-      }}
+      onSubmit={() => maySend && send.mutate(undefined, { onSuccess: follow })}
     >
       <Problem error={send.error} />
       <div className="card">
+        {comments.length > 0 && <PendingComments id={id} comments={comments} onRemove={review.remove} />}
         <PromptBox
+          ref={box}
           label="Message"
-          placeholder={invitation(task)}
+          placeholder={comments.length > 0 ? "Add a note, if you like" : invitation(task)}
           readOnly={send.isPending}
-          value={prompt}
-          onChange={(text) => (text ? setPrompt(text) : draft.removeItem())}
+          value={note}
+          onChange={(text) => (text ? setNote(text) : draft.removeItem())}
+          onKeyUp={({ key, currentTarget }) => key === "Escape" && currentTarget.blur()}
         />
-        <button type="submit" className="button" title={SUBMIT_KEYS} disabled={send.isPending}>
-          {isAtRest(status) ? "Follow up" : "Send"}
-        </button>
+        {isFollowUp && <ModeMenu mode={mode} onChange={setMode} />}
+        <Tooltip text="Send" keys="$mod+Enter">
+          <button type="submit" className={maySend ? "button primary" : "button"} disabled={!maySend}>
+            {comments.length > 0 ? "Send review" : isFollowUp ? "Follow up" : "Send"}
+          </button>
+        </Tooltip>
       </div>
     </Form>
   );
 }
 
+function ModeMenu({ mode, onChange }: { mode: Mode; onChange: (mode: Mode) => void }) {
+  const items = (Object.keys(MODES) as Mode[]).map((one) => ({
+    ...MODES[one],
+    checked: one === mode,
+    run: () => onChange(one),
+  }));
+  return (
+    <Menu align="end" items={items}>
+      <button type="button" className="button quiet" aria-label={`Mode: ${MODES[mode].label}`}>
+        {MODES[mode].label}
+        <ChevronDown />
+      </button>
+    </Menu>
+  );
+}
+
 function invitation(task: Task): string {
   if (!isAtRest(task.status)) return "Steer the agent as it works";
-  if (task.waitingFor?.code === "packages") return "To decline, say what to do instead";
-  return isChangeable(task) ? "Ask for a further change" : "Ask for a further change, as a new task";
+  const further = isChangeable(task) ? "Ask for a change" : "Ask for more, as a new task";
+  return INVITATIONS[task.waitingFor?.code ?? ""] ?? further;
 }

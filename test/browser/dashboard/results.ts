@@ -17,12 +17,13 @@ test("a change to CI waits for a person, who leaves a file out and publishes the
   const { id, page, phase } = await watch("Add a workflow");
   await see(headerOf(page), "Waiting", "which CI would run", "Retry", "Cancel");
   await link(page, /Changes/).click();
-  await field(page.getByRole("article", { name: "junk" }), "Leave out").check();
+  await button(page.getByRole("article", { name: "junk" }), "More for this file").click();
+  await page.getByRole("menuitem", { name: "Leave out" }).click();
   await inspect(page, "waiting");
 
   await button(page, "Leave out 1 file").click();
   await see(page, "1 file changed");
-  await button(page, "Publish").click();
+  await button(page, "Open pull request").click();
   await see(phase, "Completed");
   const { result } = await drydock.task(id);
   expect(repo.git("diff", "--name-only", result.baseCommit, result.branch)).toBe(".github/workflows/ci.yml");

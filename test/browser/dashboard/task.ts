@@ -34,7 +34,7 @@ test("a task is watched and steered as it works, then its diff and its tests are
   await see(phase, "Completed");
   await transcript.getByRole("heading", { name: "Summary" }).waitFor();
   const { result } = await project.drydock.task(id);
-  expect(await link(page, "View pull request").getAttribute("href")).toBe(result?.pullRequestUrl);
+  expect(await link(page, /Pull request/).getAttribute("href")).toBe(result?.pullRequestUrl);
 
   await link(page, /Changes/).click();
   const file = (name: string) => page.getByRole("article", { name });
@@ -43,11 +43,11 @@ test("a task is watched and steered as it works, then its diff and its tests are
   await see(file("tips.md"), "notes.md →", "No lines changed");
   await see(file("numbers.txt"), "Large diff");
   await inspect(page, "changes");
-  await button(page, /numbers\.txt/).click();
-  await button(page, "Show more").click();
-  await see(file("numbers.txt"), "800 lines to go");
+  await button(file("numbers.txt"), /numbers\.txt/).click();
+  await button(file("numbers.txt"), "Comment on line 9").waitFor();
+  expect(await page.locator(".diff-line").count()).toBeLessThan(200);
 
-  const [download] = await Promise.all([page.waitForEvent("download"), link(page, "Download patch").click()]);
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download patch").click()]);
   expect(await readFile(await download.path())).toEqual(await project.drydock.diff(id));
 
   await link(page, "Tests").click();
@@ -101,7 +101,7 @@ test("markup from a prompt, the model, a command or a file stays text", async ()
   const live = page.locator("main :is(img, script, [href^='javascript'])");
   await see(phase, "Completed");
   await button(page, /Run cat/).click();
-  await see(page.locator(".terminal"), "<script>alert(2)</script>");
+  await see(page.locator(".output"), "<script>alert(2)</script>");
   await see(page.locator(".markdown"), markup, "[image: a chart]", "press here");
   expect(await live.count()).toBe(0);
 

@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import { type Attempt, isAtRest, type Task } from "../../../protocol/task.ts";
 import { client } from "../../api/client.ts";
 import { isChangeable, proofOf, warningsOf } from "../../api/tasks.ts";
+import { useMe } from "../../app/session.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Badge } from "../../ui/Badge.tsx";
 import { LineCounts, Phase, VerdictBadge } from "../../ui/facts.tsx";
@@ -28,6 +29,7 @@ export function Attempts({ task, attempts }: { task: Task; attempts: Attempt[] }
 
 function AttemptCard({ task, attempt, rank }: { task: Task; attempt: Attempt; rank: number | undefined }) {
   const { number, model, status, error, chosen, reason, result } = attempt;
+  const { canChange } = useMe();
   const proof = proofOf(attempt);
   const warnings = warningsOf(proof).length;
   const pathOf = (tab: string) => `/tasks/${task.id}${tab}?attempt=${number}`;
@@ -65,7 +67,7 @@ function AttemptCard({ task, attempt, rank }: { task: Task; attempt: Attempt; ra
         <Link href={pathOf("")}>Transcript</Link>
         {result?.commit && <Link href={pathOf("/changes")}>Diff</Link>}
         {proof && <Link href={pathOf("/tests")}>Proof</Link>}
-        {result?.commit && !chosen && (
+        {result?.commit && !chosen && canChange(task) && (
           <Action
             disabled={!isChangeable(task)}
             call={() => client.call("chooseAttempt", { params: { id: task.id }, body: { attempt: number } })}

@@ -1,15 +1,20 @@
-import { Bot, CornerUpLeft, FolderGit2, GitBranch, MessageSquare } from "lucide-react";
+import { Bot, Coins, CornerUpLeft, FolderGit2, GitBranch, MessageSquare, User } from "lucide-react";
 import { Link } from "wouter";
 import type { Task } from "../../../protocol/task.ts";
 import { environmentPath } from "../../api/repositories.ts";
 import { isRecording, proofOf, warningsOf } from "../../api/tasks.ts";
+import { useMe } from "../../app/session.ts";
+import { Badge } from "../../ui/Badge.tsx";
 import { ExternalLink } from "../../ui/ExternalLink.tsx";
 import { Elapsed, LineCounts, Phase, VerdictBadge } from "../../ui/facts.tsx";
 import { count, repositoryName } from "../../ui/format.ts";
 import { PullRequest } from "../../ui/PullRequest.tsx";
+import { usageInFull, usageLine } from "../usage.ts";
 
 export function Facts({ task, model }: { task: Task; model: string | null }) {
-  const { result, threadUrl, previousId } = task;
+  const { result, threadUrl, previousId, usage, agent, mode, submitter } = task;
+  const { isAdmin, login } = useMe();
+  const repository = repositoryName(task.repo);
   const proof = proofOf(task);
   const warnings = warningsOf(proof).length;
   return (
@@ -18,6 +23,8 @@ export function Facts({ task, model }: { task: Task; model: string | null }) {
         <Phase status={task.status} />
       </span>
       <Elapsed task={task} />
+      {mode !== "code" && <Badge>{mode === "ask" ? "Ask" : "Plan"}</Badge>}
+      {task.archived && <Badge>Archived</Badge>}
       {proof && <VerdictBadge verdict={proof.verdict} />}
       {warnings > 0 && (
         <Link href={`/tasks/${task.id}/tests`} className="badge" data-tone="warning">
@@ -43,15 +50,15 @@ export function Facts({ task, model }: { task: Task; model: string | null }) {
           Earlier task
         </Link>
       )}
-      <Link className="fact" href={environmentPath(task.repo)} title={`The environment of ${task.repo}`}>
+      <span className="fact" title={task.repo}>
         <FolderGit2 />
         <span className="truncate">
-          {repositoryName(task.repo)}
+          {isAdmin ? <Link href={environmentPath(task.repo)}>{repository}</Link> : repository}
           {task.base && ` @ ${task.base}`}
         </span>
-      </Link>
+      </span>
       {result?.branch && (
-        <span className="fact" title="The branch that holds the result">
+        <span className="fact wide-only" title="The branch that holds the result">
           <GitBranch />
           <span className="truncate branch">{result.branch}</span>
         </span>
@@ -61,7 +68,20 @@ export function Facts({ task, model }: { task: Task; model: string | null }) {
           <Bot />
           <span className="truncate">
             {isRecording(task) ? "A recording plays the model. All else is real." : model}
+            {agent !== "drydock" && ` in ${agent}`}
           </span>
+        </span>
+      )}
+      {usage.steps > 0 && (
+        <span className="fact" title={`${count(usage.steps, "step")}. ${usageInFull(usage)}`}>
+          <Coins />
+          {usageLine(usage)}
+        </span>
+      )}
+      {submitter !== login && (
+        <span className="fact" title="Who submitted it">
+          <User />
+          {submitter}
         </span>
       )}
     </div>

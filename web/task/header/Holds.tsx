@@ -1,41 +1,62 @@
+import type { ReactNode } from "react";
 import type { Task } from "../../../protocol/task.ts";
 import { client } from "../../api/client.ts";
 import { isChangeable } from "../../api/tasks.ts";
+import { useMe } from "../../app/session.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Callout } from "../../ui/Callout.tsx";
 
-const APPROVALS: Partial<Record<string, [call: "publishTask" | "approvePackages", label: string]>> = {
-  publish: ["publishTask", "Publish"],
-  packages: ["approvePackages", "Approve"],
+const APPROVALS: Partial<Record<string, string>> = {
+  plan: "Approve the plan",
+  permission: "Allow",
+  packages: "Approve",
 };
 
 /** What waits for a person's word. */
-export function Holds({ task }: { task: Task }) {
-  const { id, waitingFor, ciHeld } = task;
-  const approval = waitingFor && APPROVALS[waitingFor.code];
+export function Holds({ task, showsResult }: { task: Task; showsResult: boolean }) {
+  const { id, waitingFor, ciHeld, result } = task;
+  const mayChange = useMe().canChange(task);
+  const params = { id };
+
   if (waitingFor) {
+    const approval = APPROVALS[waitingFor.code];
     return (
-      <Callout tone="warning">
-        <div className="cluster">
-          <p className="grow">{waitingFor.message}</p>
-          {approval && (
-            <Action primary call={() => client.call(approval[0], { params: { id } })}>
-              {approval[1]}
-            </Action>
-          )}
-        </div>
-      </Callout>
+      <Hold text={waitingFor.message}>
+        {mayChange && approval && (
+          <Action primary call={() => client.call("approvePackages", { params })}>
+            {approval}
+          </Action>
+        )}
+        {mayChange && showsResult && waitingFor.code === "publish" && (
+          <Action primary call={() => client.call("publishTask", { params })}>
+            {result?.pullRequestUrl || !isOnGitHub(task) ? "Publish" : "Open pull request"}
+          </Action>
+        )}
+      </Hold>
     );
   }
   if (!ciHeld || !isChangeable(task)) return null;
   return (
+    <Hold text="CI is off for this pull request, because the agent read text from an outsider. Read the changes first.">
+      {mayChange && <Action call={() => client.call("runCi", { params })}>Run CI</Action>}
+    </Hold>
+  );
+}
+
+function Hold({ text, children }: { text: string; children: ReactNode }) {
+  return (
     <Callout tone="warning">
       <div className="cluster">
-        <p className="grow">
-          CI is off for this pull request, because the agent read text from an outsider. Read the changes first.
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long text scrolls, also by keyboard */}
+        <p className="grow task-error" tabIndex={0}>
+          {text}
         </p>
-        <Action call={() => client.call("runCi", { params: { id } })}>Run CI</Action>
+        {children}
       </div>
     </Callout>
   );
+}
+
+function isOnGitHub({ repo }: Task): boolean {
+  return /^[\w.-]+\/[\w.-]+$/.test(repo);
 }

@@ -4,6 +4,7 @@ import type { Task } from "../../../protocol/task.ts";
 import { client } from "../../api/client.ts";
 import { environmentPath } from "../../api/repositories.ts";
 import { isCheck } from "../../api/tasks.ts";
+import { useMe } from "../../app/session.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Callout } from "../../ui/Callout.tsx";
 
@@ -12,6 +13,7 @@ const ENVIRONMENT_FAULTS = ["setup_failed", "refresh_failed", "start_failed", "b
 /** Why a task or an environment check failed, and the ways to mend an environment. */
 export function Trouble({ task }: { task: Task }) {
   const { id, repo, error, errorCode } = task;
+  const { isAdmin, canChange } = useMe();
   const cause = error ?? faultOfCheck(task);
   if (!cause) return null;
   return (
@@ -20,15 +22,17 @@ export function Trouble({ task }: { task: Task }) {
       <p className="task-error" tabIndex={0}>
         {cause}
       </p>
-      {(isCheck(task) || ENVIRONMENT_FAULTS.includes(errorCode ?? "")) && (
+      {canChange(task) && (isCheck(task) || ENVIRONMENT_FAULTS.includes(errorCode ?? "")) && (
         <div className="cluster">
           <Action call={() => client.call("proposeSettings", { params: { id } })}>
             <WandSparkles />
             Have the agent propose settings
           </Action>
-          <Link className="button" href={environmentPath(repo)}>
-            Edit the environment
-          </Link>
+          {isAdmin && (
+            <Link className="button" href={environmentPath(repo)}>
+              Edit the environment
+            </Link>
+          )}
         </div>
       )}
     </Callout>

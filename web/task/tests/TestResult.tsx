@@ -8,8 +8,8 @@ import { Callout, Problem } from "../../ui/Callout.tsx";
 import { VERDICTS } from "../../ui/facts.tsx";
 import { shortCommit } from "../../ui/format.ts";
 import { DownloadLink } from "../DownloadLink.tsx";
+import { Output } from "../Output.tsx";
 import type { Origin, Shown } from "../shown.ts";
-import { Terminal } from "../Terminal.tsx";
 import { Checks } from "./Checks.tsx";
 import { TestLists } from "./TestLists.tsx";
 
@@ -84,7 +84,7 @@ function TestLog({ origin, proof }: { origin: Origin; proof: Proof }) {
       <Problem error={error} retry={() => void refetch()} />
       {data && (
         <div className="card">
-          <Terminal text={data} fromEnd />
+          <Output text={data} fromEnd />
         </div>
       )}
     </section>

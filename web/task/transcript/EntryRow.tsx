@@ -1,135 +1,105 @@
-import {
-  CircleCheck,
-  CirclePause,
-  CircleSlash,
-  CircleX,
-  FlaskConical,
-  GitBranch,
-  GitCommitHorizontal,
-  Info,
-  type LucideIcon,
-  Package,
-  RotateCcw,
-  ShieldBan,
-  TriangleAlert,
-} from "lucide-react";
-import type { ReactElement, ReactNode } from "react";
-import type { Status, Task } from "../../../protocol/task.ts";
+import { FlaskConical, Package, Shrink } from "lucide-react";
+import { type ReactElement, useState } from "react";
 import { isCheck } from "../../api/tasks.ts";
-import type { Tone } from "../../ui/Callout.tsx";
-import { ExternalLink } from "../../ui/ExternalLink.tsx";
-import { LineCounts, VERDICTS } from "../../ui/facts.tsx";
-import { count, duration, shortCommit } from "../../ui/format.ts";
-import { Terminal } from "../Terminal.tsx";
-import { AllowHost } from "./AllowHost.tsx";
-import type { Entry } from "./entries.ts";
-import { Fold, type FoldState } from "./Fold.tsx";
+import { count } from "../../ui/format.ts";
+import { Output } from "../Output.tsx";
+import { tokens } from "../usage.ts";
+import { useTranscript } from "./context.ts";
+import type { Entry, ToolEntry } from "./entries.ts";
+import { Fold } from "./Fold.tsx";
+import { Given } from "./Given.tsx";
+import { Happening } from "./Happening.tsx";
 import { Markdown } from "./Markdown.tsx";
+import { PlanUpdate, planIn } from "./Plan.tsx";
+import { Question } from "./Question.tsx";
+import { StepUsage } from "./StepUsage.tsx";
 import { ToolCall } from "./ToolCall.tsx";
+import { textsIn } from "./tools.ts";
 
 const LOGS = { setup: { icon: Package, label: "Set-up log" }, test: { icon: FlaskConical, label: "Test log" } };
+const SUBAGENT_ROWS = 50;
 
-interface Props {
-  task: Task;
-  entry: Entry;
-  isLive: boolean;
-  fold: FoldState;
-}
-
-export function EntryRow({ task, entry, isLive, fold }: Props): ReactElement {
-  switch (entry.type) {
-    case "message":
-      return <p className="card prompt">{entry.text}</p>;
-    case "text":
-      return <Markdown text={entry.text} />;
-    case "tool_call":
-      return <ToolCall call={entry} fold={fold} />;
-    case "log":
-      return (
-        <Fold {...fold} {...LOGS[entry.source]} open={fold.open ?? (isLive || isCheck(task))}>
-          <Terminal text={entry.text} fromEnd />
-        </Fold>
-      );
-    case "notice":
-      return entry.level === "warning" ? (
-        <Note icon={TriangleAlert} tone="warning">
-          {entry.text}
-        </Note>
-      ) : (
-        <Note icon={Info}>{entry.text}</Note>
-      );
-    case "refused_host":
-      return (
-        <>
-          <Note icon={ShieldBan} tone="warning">
-            Refused <code>{entry.host}</code>: {entry.reason}
-          </Note>
-          {entry.allowable && <AllowHost task={task} host={entry.host} />}
-        </>
-      );
-    case "model_retry":
-      return (
-        <Note icon={RotateCcw} tone="warning">
-          Asking the model again after {duration(entry.waitMs)}: {entry.reason}
-        </Note>
-      );
-    case "result":
-      return (
-        <Note icon={GitCommitHorizontal}>
-          Changed {count(entry.diff.files, "file")} in <code>{shortCommit(entry.commit)}</code>{" "}
-          <LineCounts {...entry.diff} />
-        </Note>
-      );
-    case "proof": {
-      const { label, tone } = VERDICTS[entry.proof.verdict];
-      return (
-        <Note icon={FlaskConical} tone={tone}>
-          {label}. {entry.proof.summary}
-        </Note>
-      );
-    }
-    case "published":
-      return (
-        <Note icon={GitBranch}>
-          Pushed <code>{entry.branch}</code>
-          {entry.pullRequestUrl && (
-            <>
-              {" for the "}
-              <ExternalLink href={entry.pullRequestUrl}>pull request</ExternalLink>
-            </>
-          )}
-        </Note>
-      );
-    case "status":
-      return <Ending status={entry.status} error={entry.error} />;
-  }
-}
-
-function Ending({ status, error }: { status: Status; error: string | null }) {
-  if (status === "waiting")
-    return (
-      <Note icon={CirclePause} tone="warning">
-        Stopped to ask for approval
-      </Note>
-    );
-  if (status === "cancelled") return <Note icon={CircleSlash}>Cancelled</Note>;
-  return status === "failed" ? (
-    <Note icon={CircleX} tone="danger">
-      Failed{error && `: ${error}`}
-    </Note>
-  ) : (
-    <Note icon={CircleCheck} tone="success">
-      Completed
-    </Note>
+/** `isLive` is set for the last row of a task that is at work. */
+export function EntryRow({ entry, isLive = false }: { entry: Entry; isLive?: boolean }) {
+  return (
+    <div className="entry" data-type={entry.type}>
+      <Contents entry={entry} isLive={isLive} />
+    </div>
   );
 }
 
-/** Something that Drydock did or saw, as against what the model said. */
-function Note({ icon: Icon, tone = "neutral", children }: { icon: LucideIcon; tone?: Tone; children: ReactNode }) {
+function Contents({ entry, isLive }: { entry: Entry; isLive: boolean }): ReactElement {
+  const { task } = useTranscript();
+  switch (entry.type) {
+    case "message":
+      return <Message text={entry.text} images={entry.images?.map((n) => `/api/v1/tasks/${task.id}/images/${n}`)} />;
+    case "text":
+      return <Markdown text={entry.text} />;
+    case "model_call":
+      return <StepUsage step={entry} />;
+    case "tool_call":
+      return <Call call={entry} />;
+    case "context":
+      return <Given {...entry} />;
+    case "log":
+      return (
+        <Fold seq={entry.seq} {...LOGS[entry.source]} startsOpen={isLive || isCheck(task)}>
+          <Output text={entry.text} fromEnd />
+        </Fold>
+      );
+    case "compaction": {
+      const aside = (
+        <span className="truncate">{`from ${tokens(entry.tokensBefore)} to ${tokens(entry.tokensAfter)}`}</span>
+      );
+      return (
+        <Fold seq={entry.seq} icon={Shrink} label="Compacted" aside={aside}>
+          <Markdown text={entry.summary} />
+        </Fold>
+      );
+    }
+    default:
+      return <Happening entry={entry} />;
+  }
+}
+
+function Message({ text, images = [] }: { text: string; images: string[] | undefined }) {
   return (
-    <p className="note" data-tone={tone}>
-      <Icon />
-      <span>{children}</span>
-    </p>
+    <div className="card prompt">
+      <p>{text}</p>
+      {images.length > 0 && (
+        <p className="cluster">
+          {images.map((path, index) => (
+            <a key={path} href={path} target="_blank" rel="noreferrer">
+              <img src={path} alt={`Attachment ${index + 1}`} />
+            </a>
+          ))}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Call({ call }: { call: ToolEntry }) {
+  const steps = planIn(call);
+  if (steps) return <PlanUpdate call={call} steps={steps} />;
+  const { question } = call.name === "ask_user" && !call.outcome?.isError ? textsIn(call.input) : {};
+  if (question) return <Question call={call} question={question} />;
+  return <ToolCall call={call}>{call.entries && <Subagent entries={call.entries} />}</ToolCall>;
+}
+
+function Subagent({ entries }: { entries: Entry[] }) {
+  const [limit, setLimit] = useState(SUBAGENT_ROWS);
+  const hidden = entries.length - limit;
+  return (
+    <div className="subagent">
+      {hidden > 0 && (
+        <button type="button" className="button quiet" onClick={() => setLimit(limit + SUBAGENT_ROWS)}>
+          Show more of {count(hidden, "earlier step")}
+        </button>
+      )}
+      {entries.slice(-limit).map((entry) => (
+        <EntryRow key={entry.seq} entry={entry} />
+      ))}
+    </div>
   );
 }

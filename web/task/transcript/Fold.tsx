@@ -1,29 +1,37 @@
+import "./fold.css";
 import { ChevronRight, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { useTranscript } from "./context.ts";
+import type { Step } from "./entries.ts";
+import { StepUsage } from "./StepUsage.tsx";
 
-export interface FoldState {
-  /** Undefined until the reader has chosen. */
-  open: boolean | undefined;
-  onToggle: (open: boolean) => void;
-}
-
-interface Props extends FoldState {
+interface Props {
+  seq: number;
   icon: LucideIcon;
   label: string;
   subject?: string;
   aside?: ReactNode;
+  step?: Step;
+  /** Until the reader has chosen. */
+  startsOpen?: boolean;
   children: ReactNode;
 }
 
 /** One line that opens onto its details, which are not drawn until then. */
-export function Fold({ open = false, onToggle, icon: Icon, label, subject, aside, children }: Props) {
+export function Fold({ seq, icon: Icon, label, subject, aside, step, startsOpen = false, children }: Props) {
+  const { opened, toggle } = useTranscript();
+  const open = opened[seq] ?? startsOpen;
   return (
     <div className="fold">
-      <button type="button" aria-expanded={open} onClick={() => onToggle(!open)}>
-        <Icon />
-        <span className="truncate fold-label">{label}</span> <code className="truncate">{subject}</code> {aside}
-        <ChevronRight className="chevron" />
-      </button>
+      <div className="fold-heading">
+        <button type="button" aria-expanded={open} onClick={() => toggle(seq, !open)}>
+          <Icon />
+          <span className="truncate fold-label">{label}</span>{" "}
+          <code className="truncate">{subject?.slice(0, 300)}</code> {aside}
+          <ChevronRight className="chevron" />
+        </button>
+        {step && <StepUsage step={step} />}
+      </div>
       {open && <div className="card fold-body">{children}</div>}
     </div>
   );

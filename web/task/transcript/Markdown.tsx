@@ -4,6 +4,8 @@ import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 
 const PLUGINS = [remarkGfm];
+/** Reading more than this as Markdown would hold up the page. */
+const MOST_CHARACTERS = 20_000;
 
 const COMPONENTS: Components = {
   // Loading an image would carry whatever the model put in its address out of the sandbox.
@@ -23,6 +25,7 @@ const COMPONENTS: Components = {
 
 /** Text that a model wrote. HTML in it stays text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
+  if (text.length > MOST_CHARACTERS) return <p className="markdown plain">{text}</p>;
   return (
     <div className="markdown">
       <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>

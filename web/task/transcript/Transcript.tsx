@@ -5,93 +5,122 @@ import { Virtuoso } from "react-virtuoso";
 import { isAtRest, type Task } from "../../../protocol/task.ts";
 import { useEvents } from "../../api/events.ts";
 import { Problem } from "../../ui/Callout.tsx";
+import { TranscriptContext } from "./context.ts";
 import { EntryRow } from "./EntryRow.tsx";
-import { type Entry, toEntries } from "./entries.ts";
-import { useFollow } from "./follow.ts";
+import { type Entry, type Step, toEntries } from "./entries.ts";
+import { type Follow, useFollow } from "./follow.ts";
+import { CurrentPlan } from "./Plan.tsx";
+import { RequestDialog } from "./RequestDialog.tsx";
 
-export function Transcript({ task, attempt }: { task: Task; attempt: number }) {
-  const { events, error, retry, loadEarlier } = useEvents(task);
-  const entries = useMemo(() => events && toEntries(events, attempt), [events, attempt]);
+type History = ReturnType<typeof useEvents>;
 
+export default function Transcript({ task, attempt }: { task: Task; attempt: number }) {
+  const follow = useFollow();
+  const history = useEvents(task, attempt, follow.isFollowing);
+  const { events, error, retry, loadLater } = history;
+  const [opened, setOpened] = useState<Record<number, boolean>>({});
+  const entries = useMemo(() => events && toEntries(events, opened), [events, opened]);
+  const [request, showRequest] = useState<Step>();
+
+  function toggle(seq: number, open: boolean): void {
+    follow.pause();
+    setOpened({ ...opened, [seq]: open });
+  }
+
+  function jumpToLatest(): void {
+    if (loadLater) history.open("newest");
+    follow.resume();
+  }
+
+  const lastCall = loadLater ? undefined : entries?.findLast(({ type }) => type === "tool_call")?.seq;
   return (
-    <>
+    <TranscriptContext value={{ task, opened, toggle, showRequest, lastCall }}>
       {error && (
         <div className="panel-inset">
           <Problem error={error} retry={retry} />
         </div>
       )}
-      {entries && <Rows key={attempt} task={task} entries={entries} loadEarlier={loadEarlier} />}
-    </>
+      {entries && !loadLater && <CurrentPlan entries={entries} />}
+      {entries && <Rows key={history.opening.times} {...{ task, entries, history, follow }} />}
+      {(follow.away || loadLater) && (
+        <button type="button" className="button jump" onClick={jumpToLatest}>
+          <ArrowDown />
+          Jump to latest
+        </button>
+      )}
+      {request && <RequestDialog id={task.id} step={request} onClose={() => showRequest(undefined)} />}
+    </TranscriptContext>
   );
 }
 
 interface Context {
   task: Task;
-  loadEarlier: (() => void) | undefined;
+  history: History;
+  follow: Follow;
 }
 
 function Rows({ entries, ...context }: Context & { entries: Entry[] }) {
-  // Rows out of sight are unmounted, so what the reader opened or closed is remembered here.
-  const [chosen, setChosen] = useState<Record<number, boolean>>({});
-  const follow = useFollow();
-
+  const { task, history, follow } = context;
+  const live = isAtRest(task.status) || history.loadLater ? undefined : entries.at(-1);
   return (
-    <>
-      <Virtuoso
-        {...follow.listProps}
-        className="transcript"
-        role="region"
-        aria-label="Transcript"
-        data={entries}
-        context={context}
-        components={ENDS}
-        increaseViewportBy={800}
-        computeItemKey={(_, entry) => entry.seq}
-        itemContent={(index, entry) => (
-          <div className="entry" data-type={entry.type}>
-            <EntryRow
-              entry={entry}
-              task={context.task}
-              isLive={index === entries.length - 1 && !isAtRest(context.task.status)}
-              fold={{
-                open: chosen[entry.seq],
-                onToggle: (open) => {
-                  follow.pause();
-                  setChosen({ ...chosen, [entry.seq]: open });
-                },
-              }}
-            />
-          </div>
-        )}
-      />
-      {follow.away && (
-        <button type="button" className="button jump" onClick={follow.resume}>
-          <ArrowDown />
-          Jump to latest
-        </button>
-      )}
-    </>
+    <Virtuoso
+      {...follow.listProps}
+      className="transcript"
+      role="region"
+      aria-label="Transcript"
+      data={entries}
+      firstItemIndex={useFirstIndex(entries)}
+      context={context}
+      components={ENDS}
+      defaultItemHeight={32}
+      increaseViewportBy={400}
+      computeItemKey={(_, entry) => entry.seq}
+      itemContent={(_, entry) => <EntryRow entry={entry} isLive={entry === live} />}
+    />
   );
 }
 
+/** Numbers the rows so that each keeps its number as others come and go before it, which keeps the list still. */
+function useFirstIndex(entries: Entry[]): number {
+  const [last, setLast] = useState({ entries, first: 1e9 });
+  if (last.entries === entries) return last.first;
+  const places = new Map(last.entries.map(({ seq }, index) => [seq, index]));
+  const index = entries.findIndex(({ seq }) => places.has(seq));
+  const first = last.first + (places.get(entries[index]?.seq ?? 0) ?? index) - index;
+  setLast({ entries, first });
+  return first;
+}
+
 const ENDS = {
-  Header: ({ context: { loadEarlier } }: { context: Context }) => (
-    <div className="entry">
-      {loadEarlier && (
-        <button type="button" className="button" onClick={loadEarlier}>
+  Header: ({ context: { history, follow } }: { context: Context }) => {
+    const { loadEarlier, isLoading, open } = history;
+    if (!loadEarlier) return <div className="entry" />;
+    return (
+      <div className="entry cluster paging" onClickCapture={follow.pause}>
+        <button type="button" className="button" disabled={isLoading} onClick={loadEarlier}>
           Show earlier steps
         </button>
-      )}
-    </div>
-  ),
-  Footer: ({ context: { task } }: { context: Context }) => (
-    <div className="entry">
-      {!isAtRest(task.status) && (
-        <p className="note" data-tone="accent">
-          <LoaderCircle className="spin" />
-          <span className="truncate">{task.step ?? (task.status === "queued" ? "Waiting its turn" : "Working")}</span>
-        </p>
-      )}
-    </div>
-  ),
+        <button type="button" className="button quiet" onClick={() => open("oldest")}>
+          Go to the start
+        </button>
+      </div>
+    );
+  },
+  Footer: ({ context: { task, history, follow } }: { context: Context }) =>
+    history.loadLater ? (
+      <div className="entry cluster paging" onClickCapture={follow.pause}>
+        <button type="button" className="button" disabled={history.isLoading} onClick={history.loadLater}>
+          Show later steps
+        </button>
+      </div>
+    ) : (
+      <div className="entry">
+        {!isAtRest(task.status) && (
+          <p className="note" data-tone="accent">
+            <LoaderCircle className="spin" />
+            <span className="truncate">{task.step ?? (task.status === "queued" ? "Waiting its turn" : "Working")}</span>
+          </p>
+        )}
+      </div>
+    ),
 };

@@ -6,6 +6,8 @@ function isAtEnd({ scrollHeight, scrollTop, clientHeight }: HTMLElement): boolea
   return scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
 }
 
+export type Follow = ReturnType<typeof useFollow>;
+
 /** Keeps a scroller at its end as it grows, until the reader scrolls up or opens something. */
 export function useFollow() {
   const [scroller, setScroller] = useState<HTMLElement | Window | null>(null);
@@ -15,8 +17,7 @@ export function useFollow() {
 
   const note = useCallback((element: HTMLElement) => {
     last.current = { top: element.scrollTop, height: element.scrollHeight };
-    following.current ||= isAtEnd(element);
-    setAway(!following.current);
+    setAway(!following.current && !isAtEnd(element));
   }, []);
 
   const keepUp = useCallback(() => {
@@ -38,11 +39,13 @@ export function useFollow() {
   function onScroll({ currentTarget: element }: UIEvent<HTMLElement>) {
     // Content that shrinks also moves the position up, and that is not the reader's doing.
     if (element.scrollTop < last.current.top && element.scrollHeight === last.current.height) following.current = false;
+    else if (element.scrollTop > last.current.top && isAtEnd(element)) following.current = true;
     note(element);
   }
 
   return {
     away,
+    isFollowing: () => following.current,
     pause: () => {
       following.current = false;
     },

@@ -1,20 +1,23 @@
 import {
+  Activity,
+  BookOpen,
+  Bot,
   FilePen,
   FilePlus,
   FileText,
+  FolderSearch,
+  History,
   type LucideIcon,
   MessageSquareCode,
   MessageSquareReply,
+  NotebookPen,
   PackagePlus,
+  Plug,
   Search,
   SquareTerminal,
   Wrench,
 } from "lucide-react";
-
-export interface Replacement {
-  before: string;
-  after: string;
-}
+import { type Edit, patchEdits, replacementEdit } from "./edits.ts";
 
 export interface ToolView {
   icon: LucideIcon;
@@ -22,41 +25,89 @@ export interface ToolView {
   subject?: string;
   /** What was asked, where the one line of the subject cannot hold it. */
   request?: string;
-  replacement?: Replacement;
+  edits?: Edit[];
 }
+
+/** Tools of which one argument says it all. */
+const PLAIN = new Map<string, [icon: LucideIcon, label: string, argument: string]>([
+  ["read", [FileText, "Read", "path"]],
+  ["recall", [History, "Recall", "query"]],
+  ["skill", [BookOpen, "Load skill", "name"]],
+  ["find_tools", [Plug, "Find tools", "query"]],
+  ["search_notes", [NotebookPen, "Search notes", "query"]],
+]);
 
 /** How to show a call. The model wrote its input, so that may have any shape: what does not fit is shown as JSON. */
 export function describeCall(name: string, input: unknown): ToolView {
-  const { command, path, content, old_text, new_text, pattern, glob, body, suggestion } = textFields(input);
-
-  if (name === "shell" && command)
-    return { icon: SquareTerminal, label: "Run", subject: command, request: `$ ${command}` };
-  if (name === "read" && path) return { icon: FileText, label: "Read", subject: path };
-  if (name === "write" && path && content !== undefined) {
-    return { icon: FilePlus, label: "Write", subject: path, replacement: { before: "", after: content } };
-  }
-  if (name === "edit" && path && old_text !== undefined && new_text !== undefined) {
-    return { icon: FilePen, label: "Edit", subject: path, replacement: { before: old_text, after: new_text } };
-  }
-  if (name === "search" && pattern) {
-    const scope = [path, glob].filter(Boolean).join(" ");
-    return { icon: Search, label: "Search", subject: scope ? `${pattern} in ${scope}` : pattern };
-  }
-  const { line, thread, packages }: Record<string, unknown> = Object(input);
-  if (name === "line_comment" && path && body) {
-    const request = suggestion ? `${body}\n\nSuggestion:\n${suggestion}` : body;
-    return { icon: MessageSquareCode, label: "Comment on", subject: `${path}:${JSON.stringify(line)}`, request };
-  }
-  if (name === "reply" && body) {
-    return { icon: MessageSquareReply, label: "Reply to", subject: `thread ${JSON.stringify(thread)}`, request: body };
-  }
-  const request = JSON.stringify(input, null, 2);
-  if (name === "request_packages" && Array.isArray(packages) && packages.every((one) => typeof one === "string")) {
-    return { icon: PackagePlus, label: "Ask for", subject: packages.join(", "), request };
-  }
-  return { icon: Wrench, label: name || "Unnamed tool", request };
+  const fields: Record<string, unknown> = Object(input);
+  const view = describeKnown(name, fields);
+  return view || { icon: Wrench, label: name || "Unnamed tool", request: JSON.stringify(input, null, 2) };
 }
 
-function textFields(input: unknown): Partial<Record<string, string>> {
+function describeKnown(name: string, fields: Record<string, unknown>): ToolView | "" | false | undefined {
+  const texts = textsIn(fields);
+  const { command, path, content, old_text, new_text, patch, pattern, glob, body, suggestion, prompt, text } = texts;
+  const within = (...scope: unknown[]) => [pattern, scope.filter(Boolean).join(" ")].filter(Boolean).join(" in ");
+
+  switch (name) {
+    case "shell": {
+      const label = fields.background ? "Start" : "Run";
+      return command && { icon: SquareTerminal, label, subject: command, request: `$ ${command}` };
+    }
+    case "process":
+      return { icon: Activity, label: fields.stop ? "Stop" : "Check on", subject: `process ${plain(fields.id)}` };
+    case "write":
+      if (!path || content === undefined) return;
+      return { icon: FilePlus, label: "Write", subject: path, edits: [replacementEdit("", content)] };
+    case "edit":
+      if (!path || old_text === undefined || new_text === undefined) return;
+      return { icon: FilePen, label: "Edit", subject: path, edits: [replacementEdit(old_text, new_text)] };
+    case "apply_patch": {
+      const edits = patch && patchEdits(patch);
+      return edits && { icon: FilePen, label: "Patch", subject: edits.map(({ path }) => path).join(", "), edits };
+    }
+    case "search":
+      return pattern && { icon: Search, label: "Search", subject: within(path, glob) };
+    case "glob":
+      return pattern && { icon: FolderSearch, label: "Find", subject: within(path) };
+    case "delegate":
+      return { icon: Bot, label: "Delegate", subject: prompt, request: prompt };
+    case "use_tool":
+      return { icon: Plug, label: "Use", subject: texts.name, request: JSON.stringify(fields.arguments, null, 2) };
+    case "propose_note":
+      return text && { icon: NotebookPen, label: "Propose a note", subject: text, request: text };
+    case "line_comment": {
+      const request = suggestion ? `${body}\n\nSuggestion:\n${suggestion}` : body;
+      return (
+        body && { icon: MessageSquareCode, label: "Comment on", subject: `${path}:${plain(fields.line)}`, request }
+      );
+    }
+    case "reply":
+      return (
+        body && {
+          icon: MessageSquareReply,
+          label: "Reply to",
+          subject: `thread ${plain(fields.thread)}`,
+          request: body,
+        }
+      );
+    case "request_packages": {
+      const request = JSON.stringify(fields, null, 2);
+      return { icon: PackagePlus, label: "Ask for", subject: textsAmong(fields.packages).join(", "), request };
+    }
+  }
+  const [icon, label = "", argument = ""] = PLAIN.get(name) ?? [];
+  return icon && texts[argument] && { icon, label, subject: texts[argument] };
+}
+
+export function textsIn(input: unknown): Partial<Record<string, string>> {
   return Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => typeof value === "string"));
+}
+
+export function textsAmong(list: unknown): string[] {
+  return Array.isArray(list) ? list.filter((item) => typeof item === "string") : [];
+}
+
+function plain(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
 }

@@ -1,0 +1,65 @@
+import { CircleStop, Download, Ellipsis, FileDown, Pencil, RotateCcw } from "lucide-react";
+import { useLocation } from "wouter";
+import { hasEnded, type TaskWithPrompt } from "../../../protocol/task.ts";
+import { client } from "../../api/client.ts";
+import { isChangeable, isCheck } from "../../api/tasks.ts";
+import { useMe } from "../../app/session.ts";
+import { useDraft } from "../../home/draft.ts";
+import { Action } from "../../ui/Action.tsx";
+import { useCommands } from "../../ui/commands.ts";
+import { Menu } from "../../ui/Menu.tsx";
+import { download } from "../DownloadLink.tsx";
+import type { Shown } from "../shown.ts";
+import { PullActions } from "./PullActions.tsx";
+
+export function TaskActions({
+  task,
+  shown,
+  showsResult,
+}: {
+  task: TaskWithPrompt;
+  shown: Shown;
+  showsResult: boolean;
+}) {
+  const { canChange, canWrite } = useMe();
+  const { reuse } = useDraft();
+  const [, navigate] = useLocation();
+  const params = { id: task.id };
+  const mayChange = canChange(task);
+
+  function editAsNew(): void {
+    reuse(task);
+    navigate("/");
+  }
+  const more = [
+    canWrite && !isCheck(task) && { label: "Edit as new task", icon: Pencil, run: editAsNew },
+    !!shown.result?.commit && { label: "Download patch", icon: Download, run: () => download("diff", shown) },
+    !isCheck(task) && { label: "Export a recording", icon: FileDown, run: () => download("recording", shown) },
+  ];
+  useCommands("Task", more);
+
+  return (
+    <>
+      {mayChange && isChangeable(task) && (
+        <Action call={() => client.call("retryTask", { params })}>
+          <RotateCcw />
+          Retry
+        </Action>
+      )}
+      {mayChange && !hasEnded(task.status) && (
+        <Action call={() => client.call("cancelTask", { params })}>
+          <CircleStop />
+          Cancel
+        </Action>
+      )}
+      {mayChange && showsResult && <PullActions task={task} />}
+      {more.some(Boolean) && (
+        <Menu align="end" items={more}>
+          <button type="button" className="button quiet icon" aria-label="More">
+            <Ellipsis />
+          </button>
+        </Menu>
+      )}
+    </>
+  );
+}

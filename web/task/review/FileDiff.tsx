@@ -1,0 +1,132 @@
+import { useQuery } from "@tanstack/react-query";
+import { ChevronRight, CircleMinus, Ellipsis, MessageSquarePlus, Undo2 } from "lucide-react";
+import { imageTypeOf } from "../../../protocol/image-types.ts";
+import type { ReviewFile } from "../../../protocol/review.ts";
+import { patchPath, readText } from "../../api/contents.ts";
+import { Badge } from "../../ui/Badge.tsx";
+import { Problem } from "../../ui/Callout.tsx";
+import { Checkbox } from "../../ui/Field.tsx";
+import { LineCounts } from "../../ui/facts.tsx";
+import { Menu } from "../../ui/Menu.tsx";
+import { LINE_HEIGHT_PX } from "./blocks.ts";
+import { LooseComments } from "./CommentCard.tsx";
+import { useReview } from "./context.ts";
+import { useComments, type Viewed } from "./drafts.ts";
+import { Images } from "./Images.tsx";
+import { Patch } from "./Patch.tsx";
+
+const LARGE = { lines: 1000, bytes: 100_000 };
+const LOCK_FILE = /(\.lock|-lock\.(json|yaml)|(^|\/)go\.sum)$/;
+/** Past this, a patch is for an editor and not for a page. */
+const MOST_BYTES = 3_000_000;
+
+const BADGES = {
+  added: ["Added", "success"],
+  deleted: ["Deleted", "danger"],
+  renamed: ["Renamed", "accent"],
+} as const;
+
+function whyClosed({ path, binary, additions, deletions, patchBytes }: ReviewFile): string | undefined {
+  if (LOCK_FILE.test(path)) return "Lock file";
+  return !binary && (additions + deletions > LARGE.lines || patchBytes > LARGE.bytes) ? "Large diff" : undefined;
+}
+
+/** It would bury the other files, if there are any. */
+export function startsClosed(file: ReviewFile, files: number): boolean {
+  return files > 1 && whyClosed(file) !== undefined;
+}
+
+interface Props {
+  file: ReviewFile;
+  isCurrent: boolean;
+  open: boolean;
+  onToggle: (open: boolean) => void;
+  viewed: Viewed;
+  onViewed: (viewed: boolean) => void;
+  /** Undefined where files cannot be left out. */
+  leftOut: boolean | undefined;
+  onLeaveOut: (leftOut: boolean) => void;
+}
+
+export function FileDiff({ file, isCurrent, open, onToggle, viewed, onViewed, leftOut, onLeaveOut }: Props) {
+  const { id, commit, mayComment } = useReview();
+  const { add } = useComments(id);
+  const badge = file.change === "modified" ? undefined : BADGES[file.change];
+
+  function commentOnFile(): void {
+    add({ path: file.path, blob: file.newBlob, commit });
+    onToggle(true);
+  }
+
+  return (
+    <div className="file-slot" data-path={file.path}>
+      <article className="card file" aria-label={file.path} data-current={isCurrent} data-left-out={leftOut}>
+        <div className="file-heading">
+          <button type="button" aria-expanded={open} onClick={() => onToggle(!open)}>
+            <ChevronRight className="chevron" />
+            <code>
+              {file.oldPath && <span className="muted">{file.oldPath} → </span>}
+              {file.path}
+            </code>
+            {badge && <Badge tone={badge[1]}>{badge[0]}</Badge>}
+            {viewed === "changed" && <Badge tone="warning">Changed since viewed</Badge>}
+            {!open && <span className="muted fact">{whyClosed(file)}</span>}
+            {!file.binary && <LineCounts {...file} />}
+          </button>
+          <Checkbox checked={viewed === "viewed"} onChange={onViewed}>
+            Viewed
+          </Checkbox>
+          {mayComment && (
+            <Menu
+              align="end"
+              items={[
+                { label: "Comment on the file", icon: MessageSquarePlus, run: commentOnFile },
+                leftOut === false && { label: "Leave out", icon: CircleMinus, run: () => onLeaveOut(true) },
+                leftOut && { label: "Keep", icon: Undo2, run: () => onLeaveOut(false) },
+              ]}
+            >
+              <button type="button" className="button quiet icon" aria-label="More for this file">
+                <Ellipsis />
+              </button>
+            </Menu>
+          )}
+        </div>
+        {open && <Contents file={file} />}
+      </article>
+    </div>
+  );
+}
+
+function Contents({ file }: { file: ReviewFile }) {
+  const imageType = imageTypeOf(file);
+  const path = patchPath(useReview().id, file.patchId);
+  const unshown = file.binary ? "Binary file." : file.patchBytes > MOST_BYTES ? "Too large to show." : undefined;
+  return (
+    <>
+      {imageType && <Images key={file.patchId} file={file} type={imageType} />}
+      {unshown && !(imageType && file.binary) && (
+        <p className="file-note">
+          {unshown}{" "}
+          <a href={path} download={`${file.path}.patch`}>
+            Download its patch
+          </a>
+        </p>
+      )}
+      {unshown ? <LooseComments file={file} /> : <Lines file={file} path={path} />}
+    </>
+  );
+}
+
+function Lines({ file, path }: { file: ReviewFile; path: string }) {
+  const { data, error, refetch } = useQuery({
+    queryKey: ["contents", path],
+    queryFn: ({ signal }) => readText(path, signal),
+    staleTime: Number.POSITIVE_INFINITY,
+    gcTime: 60_000,
+  });
+  if (error) return <Problem error={error} retry={() => void refetch()} />;
+  // Holding about the right height keeps files further down from loading before they are in view.
+  const lines = file.additions + file.deletions + (file.change === "modified" ? 8 : 1);
+  if (data === undefined) return <div aria-busy style={{ height: lines * LINE_HEIGHT_PX }} />;
+  return <Patch key={path} file={file} text={data} />;
+}

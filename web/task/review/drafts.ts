@@ -1,0 +1,54 @@
+// A review in progress is kept in the browser, where it outlives a reload and is shared by the tabs.
+import { useMemo } from "react";
+import useLocalStorageState from "use-local-storage-state";
+import type { ReviewFile } from "../../../protocol/review.ts";
+import type { Comment } from "./comments.ts";
+
+const NO_COMMENTS: Comment[] = [];
+const NO_MARKS: [file: string, version: string][] = [];
+/** Over all tasks. The oldest marks go first. */
+const MOST_MARKS = 5000;
+
+export function useComments(taskId: string) {
+  const [comments = NO_COMMENTS, setComments] = useLocalStorageState<Comment[] | undefined>(
+    `drydock.comments.${taskId}`,
+  );
+  const change = (update: (all: Comment[]) => Comment[]) => setComments((all = []) => update(all));
+  return {
+    comments,
+    add(comment: Omit<Comment, "id" | "body" | "isOpen">): void {
+      // `randomUUID` is missing over plain HTTP.
+      const id = Math.random().toString(36).slice(2);
+      change((all) => [...all.filter(({ body }) => body.trim()), { ...comment, id, body: "", isOpen: true }]);
+    },
+    edit: (id: string, fields: Partial<Comment>) =>
+      change((all) => all.map((comment) => (comment.id === id ? { ...comment, ...fields } : comment))),
+    /** One that was edited meanwhile stays. */
+    remove: (...gone: Comment[]) =>
+      change((all) =>
+        all.filter((comment) => !gone.some(({ id, body }) => id === comment.id && body === comment.body)),
+      ),
+  };
+}
+
+export type Viewed = "viewed" | "changed" | "unseen";
+
+/** A mark is for the file's contents and mode, so it lapses when either changes. */
+export function useViewed(taskId: string) {
+  const [marks, setMarks] = useLocalStorageState("drydock.viewed", { defaultValue: NO_MARKS });
+  return useMemo(() => {
+    const versions = new Map(marks);
+    const keyOf = ({ path }: ReviewFile) => `${taskId} ${path}`;
+    const versionOf = ({ mode, newBlob }: ReviewFile) => `${mode} ${newBlob}`;
+    return {
+      of(file: ReviewFile): Viewed {
+        const seen = versions.get(keyOf(file));
+        return seen === undefined ? "unseen" : seen === versionOf(file) ? "viewed" : "changed";
+      },
+      mark(file: ReviewFile, isViewed: boolean): void {
+        const added: typeof marks = isViewed ? [[keyOf(file), versionOf(file)]] : [];
+        setMarks((all) => [...all.filter(([key]) => key !== keyOf(file)), ...added].slice(-MOST_MARKS));
+      },
+    };
+  }, [taskId, marks, setMarks]);
+}

@@ -1,0 +1,33 @@
+import { useQuery } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import { readText } from "../../api/contents.ts";
+import { Problem } from "../../ui/Callout.tsx";
+import { Dialog } from "../../ui/Dialog.tsx";
+import { Output } from "../Output.tsx";
+import { usageInFull } from "../usage.ts";
+import type { Step } from "./entries.ts";
+
+export function RequestDialog({ id, step, onClose }: { id: string; step: Step; onClose: () => void }) {
+  const path = `/api/v1/tasks/${id}/requests/${step.seq}`;
+  const { data, error, refetch } = useQuery({
+    queryKey: ["request", id, step.seq],
+    queryFn: async ({ signal }) => JSON.stringify(JSON.parse(await readText(path, signal)), null, 2),
+    gcTime: 0,
+  });
+  return (
+    <Dialog wide title={`Request to ${step.model}`} about={usageInFull(step)} onClose={onClose}>
+      <Problem error={error} retry={() => void refetch()} />
+      {!error && (
+        <div className="card request-json" aria-busy={!data}>
+          {data && <Output text={data} />}
+        </div>
+      )}
+      <div className="dialog-actions">
+        <a className="button" href={path} download={`drydock-${id}-request-${step.seq}.json`}>
+          <Download />
+          Download
+        </a>
+      </div>
+    </Dialog>
+  );
+}
