@@ -60,7 +60,8 @@ test("a call stops running when its run ends", () => {
 test("a call that waits for a person has not failed, and takes its result from the next run", () => {
   const waiting = { type: "status", status: "waiting", error: null } as const;
   expect(rows(call, waiting)[0]).toMatchObject({ outcome: { isError: false } });
-  expect(rows(call, waiting, result("yes"))[0]).toMatchObject({ outcome: { output: "yes" } });
+  expect(rows(call, waiting, call)).toMatchObject([{ outcome: undefined }, waiting]);
+  expect(rows(call, waiting, call, result("yes"))).toMatchObject([{ outcome: { output: "yes" } }, waiting]);
 });
 
 test("any input to any tool can be shown", () => {

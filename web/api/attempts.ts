@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { isAtRest, type Task } from "../../protocol/task.ts";
+import type { Task } from "../../protocol/task.ts";
+import { isAtRest } from "../../protocol/task-rules.ts";
 import { client } from "./client.ts";
 
 /** One attempt can move on without changing its task's phase, so they are asked for again while any works. */

@@ -20,52 +20,57 @@ export async function requireConsent(
   result: Row.Result,
 ): Promise<void> {
   const { run } = job;
-  const { task, approved } = run;
+  const { repository } = run.task;
   if (result.pushed) return;
-  if (!approved && !task.branch && task.previousId && run.mode === "restate") {
-    throw new Wait(
-      "publish",
-      "This work conflicted with what someone pushed to its first branch. It can have a branch of its own.",
-    );
+  const changedSince = async (from: string, ...folders: string[]): Promise<string[]> =>
+    (await mirror.git(["diff-tree", "-r", "-z", "--name-only", from, result.commit ?? from, "--", ...folders]))
+      .split("\0")
+      .filter(Boolean);
+
+  let ci = repository.kind === "github" ? await changedSince(result.baseCommit, ...CI_FOLDERS) : [];
+  let { guarded } = result;
+  // What the branch has already needs no second word.
+  if ((ci.length || guarded.length) && startsOnBranch(run) && run.startCommit) {
+    const fresh = new Set(await changedSince(run.startCommit));
+    ci = ci.filter((path) => fresh.has(path));
+    guarded = guarded.filter((path) => fresh.has(path));
   }
 
-  const paths = task.repository.kind === "github" ? await ciChanges(mirror, run, result) : [];
-  const named = paths.slice(0, MAX_NAMED).join(", ");
-  if (!approved && paths.length)
-    throw new Wait(
-      "publish",
-      `The result changes ${named}, which CI would run with the repository's secrets. Read it first.`,
-    );
-  if (!approved && task.sourceCommit && !task.branch) {
-    throw new Wait(
-      "publish",
-      `The result holds the commits of pull request #${task.thread}. Pushed here, they would run in CI with the repository's secrets. Read them first.`,
-    );
-  }
-  if (!approved && (task.holdForReview || task.repository.holdForReview))
-    throw new Wait("publish", "The result waits for your review. Nothing of it has been pushed.");
-  const mayChangeWorkflows = (): Promise<boolean> => github.mayChangeWorkflows(task.repository.name);
+  const reasons = run.approved ? [] : reasonsToWait(run, ci, guarded);
+  if (reasons.length) throw new Wait("publish", reasons.join("\n"));
+  const mayChangeWorkflows = (): Promise<boolean> => github.mayChangeWorkflows(repository.name);
   if (
-    paths.some((path) => path.startsWith(WORKFLOWS)) &&
+    ci.some((path) => path.startsWith(WORKFLOWS)) &&
     !(await patiently(job, "check its permissions", mayChangeWorkflows))
   ) {
     throw new Failure(
       "workflows_permission",
-      `The result changes ${named}, which needs the Workflows permission. Grant it and retry, or leave the file out in the dashboard.`,
+      `The result changes ${named(ci)}, which needs the Workflows permission. Grant it and retry, or leave the file out in the dashboard.`,
     );
   }
 }
 
-/** The CI files that differ both from the base and from what the branch has already. */
-async function ciChanges(mirror: Mirror, run: RunRow, { baseCommit, commit }: Row.Result): Promise<string[]> {
-  const changedSince = async (from: string): Promise<string[]> =>
-    (await mirror.git(["diff-tree", "-r", "-z", "--name-only", from, commit ?? from, "--", ...CI_FOLDERS]))
-      .split("\0")
-      .filter(Boolean);
-  const paths = await changedSince(baseCommit);
-  if (!paths.length || !startsOnBranch(run) || !run.startCommit) return paths;
-  const fresh = await changedSince(run.startCommit);
-  return paths.filter((path) => fresh.includes(path));
+/** One word from a person answers them all, so all are told. */
+function reasonsToWait({ task, mode }: RunRow, ci: string[], guarded: string[]): string[] {
+  const isFirstPush = !task.branch;
+  const reasons = [
+    isFirstPush &&
+      task.previousId &&
+      mode === "restate" &&
+      "This work conflicted with what someone pushed to its first branch. It can have a branch of its own.",
+    isFirstPush &&
+      task.sourceCommit &&
+      `The result holds the commits of pull request #${task.thread}. Pushed here, they would run in CI with the repository's secrets. Read them first.`,
+    ci.length && `The result changes ${named(ci)}, which CI would run with the repository's secrets. Read it first.`,
+    guarded.length && `The result changes ${named(guarded)}, which the repository's rules guard. Read it first.`,
+  ].filter((reason): reason is string => Boolean(reason));
+  const isHeld = task.holdForReview || task.repository.holdForReview;
+  return isHeld && !reasons.length ? ["The result waits for your review. Nothing of it has been pushed."] : reasons;
+}
+
+function named(paths: string[]): string {
+  const others = paths.length - MAX_NAMED;
+  return paths.slice(0, MAX_NAMED).join(", ") + (others > 0 ? ` and ${others} more` : "");
 }
 
 /** On a public repository anyone can write text for the agent to read, and so try to steer its code. */

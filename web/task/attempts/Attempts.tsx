@@ -1,6 +1,7 @@
 import "./attempts.css";
 import { Link } from "wouter";
-import { type Attempt, isAtRest, type Task } from "../../../protocol/task.ts";
+import type { Attempt, Task } from "../../../protocol/task.ts";
+import { isAtRest } from "../../../protocol/task-rules.ts";
 import { client } from "../../api/client.ts";
 import { isChangeable, proofOf, warningsOf } from "../../api/tasks.ts";
 import { useMe } from "../../app/session.ts";

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { useParams } from "wouter";
 import type { Task } from "../../../protocol/task.ts";
 import { client } from "../../api/client.ts";
 import { isChangeable } from "../../api/tasks.ts";
@@ -16,19 +17,22 @@ const APPROVALS: Partial<Record<string, string>> = {
 export function Holds({ task, showsResult }: { task: Task; showsResult: boolean }) {
   const { id, waitingFor, ciHeld, result } = task;
   const mayChange = useMe().canChange(task);
+  const { tab } = useParams();
   const params = { id };
 
+  // The transcript shows a question itself, with its options.
+  if (waitingFor?.code === "question" && tab === undefined) return null;
   if (waitingFor) {
     const approval = APPROVALS[waitingFor.code];
     return (
       <Hold text={waitingFor.message}>
         {mayChange && approval && (
-          <Action primary call={() => client.call("approvePackages", { params })}>
+          <Action primary call={() => client.call("approveTask", { params })}>
             {approval}
           </Action>
         )}
         {mayChange && showsResult && waitingFor.code === "publish" && (
-          <Action primary call={() => client.call("publishTask", { params })}>
+          <Action primary call={() => client.call("publishTask", { params, query: { commit: result?.commit ?? undefined } })}>
             {result?.pullRequestUrl || !isOnGitHub(task) ? "Publish" : "Open pull request"}
           </Action>
         )}

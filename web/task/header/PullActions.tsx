@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Eye, GitMerge } from "lucide-react";
 import { useState } from "react";
-import { hasEnded, type Result, type Task } from "../../../protocol/task.ts";
+import type { Result, Task } from "../../../protocol/task.ts";
+import { hasEnded } from "../../../protocol/task-rules.ts";
 import { client, queries } from "../../api/client.ts";
 import { Action } from "../../ui/Action.tsx";
 import { useCommands } from "../../ui/commands.ts";

@@ -1,6 +1,7 @@
 import { CircleStop, Download, Ellipsis, FileDown, Pencil, RotateCcw } from "lucide-react";
 import { useLocation } from "wouter";
-import { hasEnded, type TaskWithPrompt } from "../../../protocol/task.ts";
+import type { TaskWithPrompt } from "../../../protocol/task.ts";
+import { hasEnded } from "../../../protocol/task-rules.ts";
 import { client } from "../../api/client.ts";
 import { isChangeable, isCheck } from "../../api/tasks.ts";
 import { useMe } from "../../app/session.ts";

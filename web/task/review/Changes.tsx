@@ -1,5 +1,6 @@
 import { FileDiff } from "lucide-react";
-import { isAtRest, type Task } from "../../../protocol/task.ts";
+import type { Task } from "../../../protocol/task.ts";
+import { isAtRest } from "../../../protocol/task-rules.ts";
 import { Empty } from "../../ui/Empty.tsx";
 import type { Shown } from "../shown.ts";
 import { LeftOut } from "./LeftOut.tsx";

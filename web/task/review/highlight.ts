@@ -16,7 +16,9 @@ const MOST = { characters: 12_000, lineLength: 500 };
 const MARGIN_LINES = 20;
 
 /** The viewer expects the list of nodes that refractor gave before it wrapped them in a root. */
-const adapter = { highlight: (text: string, language: string) => refractor.highlight(text, language).children.map(prefixed) };
+const adapter = {
+  highlight: (text: string, language: string) => refractor.highlight(text, language).children.map(prefixed),
+};
 
 type Node = ReturnType<typeof refractor.highlight>["children"][number];
 

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
 import { useState } from "react";
-import { MAX_LISTED_TESTS, type Proof, TEST_LISTS, type TestList } from "../../../protocol/proof.ts";
+import type { Proof, TestList } from "../../../protocol/proof.ts";
 import { client } from "../../api/client.ts";
 import { Badge } from "../../ui/Badge.tsx";
 import type { Tone } from "../../ui/Callout.tsx";
@@ -34,7 +34,7 @@ export function TestLists({ origin, proof }: { origin: Origin; proof: Proof }) {
 
 /** A proof that came over the socket holds only the start of each list. */
 function useWholeProof({ id, attempt }: Origin, proof: Proof): Proof {
-  const isBrief = TEST_LISTS.some((list) => proof[list].length < Math.min(proof.totals[list], MAX_LISTED_TESTS));
+  const isBrief = LISTS.some(([list]) => proof[list].length < proof.totals[list]);
   const { data } = useQuery({
     queryKey: ["proof", id, proof.commit, proof.summary],
     queryFn: ({ signal }) => client.call("getTask", { params: { id }, signal }),

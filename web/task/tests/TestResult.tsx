@@ -1,6 +1,7 @@
 import "./tests.css";
 import { useQuery } from "@tanstack/react-query";
-import { isAtRest, type Proof, type Task } from "../../../protocol/task.ts";
+import type { Proof, Task } from "../../../protocol/task.ts";
+import { isAtRest } from "../../../protocol/task-rules.ts";
 import { client } from "../../api/client.ts";
 import { isCheck, proofOf, warningsOf } from "../../api/tasks.ts";
 import { Badge } from "../../ui/Badge.tsx";

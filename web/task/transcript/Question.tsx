@@ -10,9 +10,9 @@ import { textsAmong } from "./tools.ts";
 
 /** An `ask_user` call. While the task waits on it, each of its options is an answer. */
 export function Question({ call: { seq, input, step }, question }: { call: ToolEntry; question: string }) {
-  const { task, lastCall } = useTranscript();
+  const { task, lastQuestion } = useTranscript();
   const { canChange } = useMe();
-  const isOpen = task.waitingFor?.code === "question" && seq === lastCall && canChange(task);
+  const isOpen = task.waitingFor?.code === "question" && seq === lastQuestion && canChange(task);
   const options = [...new Set(textsAmong(Object(input).options))];
   const answer = (prompt: string) => client.call("sendMessage", { params: { id: task.id }, body: { prompt } });
 

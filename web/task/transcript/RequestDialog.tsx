@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
-import { readText } from "../../api/contents.ts";
+import { client } from "../../api/client.ts";
 import { Problem } from "../../ui/Callout.tsx";
 import { Dialog } from "../../ui/Dialog.tsx";
 import { Output } from "../Output.tsx";
@@ -8,10 +8,11 @@ import { usageInFull } from "../usage.ts";
 import type { Step } from "./entries.ts";
 
 export function RequestDialog({ id, step, onClose }: { id: string; step: Step; onClose: () => void }) {
-  const path = `/api/v1/tasks/${id}/requests/${step.seq}`;
+  const { seq } = step;
+  const path = `/api/v1/tasks/${id}/requests/${seq}`;
   const { data, error, refetch } = useQuery({
-    queryKey: ["request", id, step.seq],
-    queryFn: async ({ signal }) => JSON.stringify(JSON.parse(await readText(path, signal)), null, 2),
+    queryKey: ["request", id, seq],
+    queryFn: async ({ signal }) => JSON.stringify((await client.call("getRequest", { params: { id, seq }, signal })).body, null, 2),
     gcTime: 0,
   });
   return (
@@ -23,7 +24,7 @@ export function RequestDialog({ id, step, onClose }: { id: string; step: Step; o
         </div>
       )}
       <div className="dialog-actions">
-        <a className="button" href={path} download={`drydock-${id}-request-${step.seq}.json`}>
+        <a className="button" href={path} download={`drydock-${id}-request-${seq}.json`}>
           <Download />
           Download
         </a>

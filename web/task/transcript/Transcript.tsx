@@ -2,8 +2,10 @@ import "./transcript.css";
 import { ArrowDown, LoaderCircle } from "lucide-react";
 import { useMemo, useState } from "react";
 import { Virtuoso } from "react-virtuoso";
-import { isAtRest, type Task } from "../../../protocol/task.ts";
+import type { Task } from "../../../protocol/task.ts";
+import { isAtRest } from "../../../protocol/task-rules.ts";
 import { useEvents } from "../../api/events.ts";
+import { TaskNotes } from "../../settings/knowledge/TaskNotes.tsx";
 import { Problem } from "../../ui/Callout.tsx";
 import { TranscriptContext } from "./context.ts";
 import { EntryRow } from "./EntryRow.tsx";
@@ -32,9 +34,10 @@ export default function Transcript({ task, attempt }: { task: Task; attempt: num
     follow.resume();
   }
 
-  const lastCall = loadLater ? undefined : entries?.findLast(({ type }) => type === "tool_call")?.seq;
+  const isQuestion = (entry: Entry) => entry.type === "tool_call" && entry.name === "ask_user";
+  const lastQuestion = loadLater ? undefined : entries?.findLast(isQuestion)?.seq;
   return (
-    <TranscriptContext value={{ task, opened, toggle, showRequest, lastCall }}>
+    <TranscriptContext value={{ task, opened, toggle, showRequest, lastQuestion }}>
       {error && (
         <div className="panel-inset">
           <Problem error={error} retry={retry} />
@@ -121,6 +124,7 @@ const ENDS = {
             <span className="truncate">{task.step ?? (task.status === "queued" ? "Waiting its turn" : "Working")}</span>
           </p>
         )}
+        <TaskNotes task={task} />
       </div>
     ),
 };

@@ -9,8 +9,8 @@ export interface TranscriptContext {
   opened: Record<number, boolean>;
   toggle: (seq: number, open: boolean) => void;
   showRequest: (step: Step) => void;
-  /** The newest call of the main conversation. */
-  lastCall: number | undefined;
+  /** The only one that can still be answered. */
+  lastQuestion: number | undefined;
 }
 
 export const TranscriptContext = createContext<TranscriptContext | null>(null);

@@ -1,5 +1,6 @@
 import type { EventBody, TaskEvent } from "../../../protocol/events.ts";
-import { isAtRest, type Status } from "../../../protocol/task.ts";
+import type { Status } from "../../../protocol/task.ts";
+import { isAtRest } from "../../../protocol/task-rules.ts";
 
 type Body<Type extends EventBody["type"]> = Extract<EventBody, { type: Type }>;
 
@@ -46,6 +47,12 @@ class Thread {
         if (last?.type === "text" && !last.text.trim()) entries.pop();
         break;
       case "tool_call": {
+        // After a restart or a permission, a call that is still open is announced again.
+        const open = running.get(event.callId);
+        if (open?.name === event.name) {
+          Object.assign(open, { input: event.input, outcome: undefined });
+          return;
+        }
         const step = last?.type === "model_call" ? last : undefined;
         if (step) entries.pop();
         const call = { ...event, step };

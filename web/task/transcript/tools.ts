@@ -73,7 +73,7 @@ function describeKnown(name: string, fields: Record<string, unknown>): ToolView 
     case "delegate":
       return { icon: Bot, label: "Delegate", subject: prompt, request: prompt };
     case "use_tool":
-      return { icon: Plug, label: "Use", subject: texts.name, request: JSON.stringify(fields.arguments, null, 2) };
+      return { icon: Plug, label: "Use", subject: texts.name, request: plain(fields.arguments) };
     case "propose_note":
       return text && { icon: NotebookPen, label: "Propose a note", subject: text, request: text };
     case "line_comment": {
