@@ -3,7 +3,7 @@ import Anser from "anser";
 import { memo, useMemo, useState } from "react";
 import { WhenNear } from "./WhenNear.tsx";
 
-const PIECE = { lines: 200, characters: 16_000 };
+const PIECE = { lines: 400, characters: 16_000 };
 const LINE_HEIGHT_PX = 18;
 
 interface Props {
@@ -32,13 +32,11 @@ export const Output = memo(function Output({ text, fromEnd = false }: Props) {
   );
 });
 
-/** The longer the text, the longer its pieces, so that even their empty places are few. */
 function piecesOf(text: string): { text: string; lines: number }[] {
-  const mostLines = Math.max(PIECE.lines, text.length / 2000);
   const pieces = [];
   for (let start = 0; start < text.length; ) {
     let [end, lines] = [start, 0];
-    for (; end < text.length && lines < mostLines && end - start < PIECE.characters; lines++) {
+    for (; end < text.length && lines < PIECE.lines && end - start < PIECE.characters; lines++) {
       end = Math.min(text.indexOf("\n", end) + 1 || text.length, end + PIECE.characters);
     }
     pieces.push({ text: text.slice(start, end), lines });

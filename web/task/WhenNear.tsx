@@ -3,7 +3,7 @@ import { useOnInView } from "react-intersection-observer";
 
 interface Props {
   scroller: Element | null;
-  /** A guess, which stands until it has been drawn. */
+  /** A guess, which is corrected once it has been drawn. */
   height: number;
   /** Draws it without waiting to learn where it is. */
   eager?: boolean;
@@ -11,14 +11,14 @@ interface Props {
 }
 
 /** Draws its children only while they are in view or near it, and holds their place otherwise. */
-export function WhenNear({ scroller, height: guess, eager = false, children }: Props) {
-  const [{ isNear, height }, setState] = useState({ isNear: eager, height: guess });
+export function WhenNear({ scroller, height, eager = false, children }: Props) {
+  const [{ isNear, error }, setState] = useState({ isNear: eager, error: 0 });
   const ref = useOnInView(
-    (isNear, { boundingClientRect }) => setState({ isNear, height: boundingClientRect.height || height }),
+    (isNear, { boundingClientRect: box }) => setState({ isNear, error: box.height ? box.height - height : error }),
     { root: scroller, rootMargin: "600px 0px", skip: !scroller },
   );
   return (
-    <div ref={ref} style={isNear ? undefined : { height }}>
+    <div ref={ref} style={isNear ? undefined : { height: height + error }}>
       {isNear && children}
     </div>
   );

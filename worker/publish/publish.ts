@@ -3,7 +3,7 @@ import type { Row } from "../../core/database/client.ts";
 import { Failure } from "../../core/failure.ts";
 import { splitName } from "../../core/github/client.ts";
 import { addWrite } from "../../core/github/outbox.ts";
-import { createTask } from "../../core/tasks/submit.ts";
+import { choicesOf, createTask } from "../../core/tasks/submit.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
 import type { Worker } from "../worker.ts";
 import { describe } from "./description.ts";
@@ -115,16 +115,15 @@ async function openPullRequest(
 }
 
 function keepAsLinkedTask(core: Core, { run }: HeldJob, result: Row.Result): Promise<string> {
-  const { id, userId, repositoryId, title, models, model, readOutsider, holdForReview } = run.task;
+  const { id, userId, repositoryId, title, model, readOutsider } = run.task;
   return createTask(core, userId, {
     task: {
+      ...choicesOf(run.task),
       repositoryId,
       base: run.targetBranch,
       title,
-      models,
       model,
       readOutsider,
-      holdForReview,
       previousId: id,
       idempotencyKey: `conflict-${run.id}`,
     },

@@ -32,7 +32,10 @@ export function Holds({ task, showsResult }: { task: Task; showsResult: boolean 
           </Action>
         )}
         {mayChange && showsResult && waitingFor.code === "publish" && (
-          <Action primary call={() => client.call("publishTask", { params, query: { commit: result?.commit ?? undefined } })}>
+          <Action
+            primary
+            call={() => client.call("publishTask", { params, query: { commit: result?.commit ?? undefined } })}
+          >
             {result?.pullRequestUrl || !isOnGitHub(task) ? "Publish" : "Open pull request"}
           </Action>
         )}

@@ -12,7 +12,8 @@ export function RequestDialog({ id, step, onClose }: { id: string; step: Step; o
   const path = `/api/v1/tasks/${id}/requests/${seq}`;
   const { data, error, refetch } = useQuery({
     queryKey: ["request", id, seq],
-    queryFn: async ({ signal }) => JSON.stringify((await client.call("getRequest", { params: { id, seq }, signal })).body, null, 2),
+    queryFn: async ({ signal }) =>
+      JSON.stringify((await client.call("getRequest", { params: { id, seq }, signal })).body, null, 2),
     gcTime: 0,
   });
   return (
