@@ -6,6 +6,7 @@ import { useAttempts } from "../api/attempts.ts";
 import { isCheck, useTask } from "../api/tasks.ts";
 import { NotFound } from "../app/NotFound.tsx";
 import { useMe } from "../app/session.ts";
+import { TaskTerminal } from "../terminal/TaskTerminal.tsx";
 import { Problem } from "../ui/Callout.tsx";
 import { lazily } from "../ui/lazily.tsx";
 import { AttemptPicker } from "./attempts/AttemptPicker.tsx";
@@ -41,18 +42,21 @@ function Loaded({ task, tab }: { task: TaskWithPrompt; tab: string | undefined }
   const { canChange } = useMe();
   const { data: attempts, error, isLoading } = useAttempts(task);
   const { number, shown } = useShown(task, attempts);
+  const hasTerminal = canChange(task);
+  const showsTerminal = hasTerminal && tab === "terminal";
 
   function panel() {
     if (tab === "attempts" && attempts) return <Attempts task={task} attempts={attempts} />;
     if (tab === "changes") return <Changes key={shown.attempt} task={task} shown={shown} />;
     if (tab === "tests") return <TestResult task={task} shown={shown} />;
+    if (showsTerminal) return null;
     return <Transcript key={number} task={task} attempt={number} />;
   }
 
   return (
     <main className="task-page" data-tab={tab}>
       <TaskHeader task={task} shown={shown} model={attempts?.find(({ chosen }) => chosen)?.model ?? task.model} />
-      <TaskTabs task={task} files={shown.result?.diff.files ?? 0} />
+      <TaskTabs task={task} hasTerminal={hasTerminal} files={shown.result?.diff.files ?? 0} />
       <div className="task-panel">
         {attempts && tab !== "attempts" && <AttemptPicker attempts={attempts} shown={number} />}
         {error && (
@@ -61,6 +65,12 @@ function Loaded({ task, tab }: { task: TaskWithPrompt; tab: string | undefined }
           </div>
         )}
         {!isLoading && panel()}
+        {/* Unmounting it would close its sandbox. */}
+        {hasTerminal && (
+          <div className="terminal-panel panel-inset" hidden={!showsTerminal}>
+            <TaskTerminal task={task} attempt={shown.attempt} />
+          </div>
+        )}
       </div>
       {!isCheck(task) && canChange(task) && <MessageBox task={task} />}
     </main>

@@ -6,7 +6,7 @@ import { useCommands } from "../ui/commands.ts";
 import { NavLink } from "../ui/NavLink.tsx";
 import { Tabs } from "../ui/Tabs.tsx";
 
-export function TaskTabs({ task, files }: { task: Task; files: number }) {
+export function TaskTabs({ task, files, hasTerminal }: { task: Task; files: number; hasTerminal: boolean }) {
   const [, navigate] = useLocation();
   const attempt = useSearchParams()[0].get("attempt");
   const search = attempt ? `?${new URLSearchParams({ attempt })}` : "";
@@ -14,6 +14,7 @@ export function TaskTabs({ task, files }: { task: Task; files: number }) {
     { name: isCheck(task) ? "Log" : "Transcript", path: search },
     !isCheck(task) && { name: "Changes", path: `/changes${search}`, count: files },
     { name: "Tests", path: `/tests${search}` },
+    hasTerminal && { name: "Terminal", path: `/terminal${search}` },
     task.attempts > 1 && { name: "Attempts", path: "/attempts", count: task.attempts },
   ]
     .filter((tab) => tab !== false)

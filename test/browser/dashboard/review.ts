@@ -37,7 +37,7 @@ test("a held result is read and commented on, followed up, opened as a pull requ
   await page.keyboard.press("v");
   await page.keyboard.press("v");
   await see(page, "2 viewed");
-  await see(total.locator(".code-function"), "leap");
+  await see(total.locator(".code-function .diff-code-edit, .diff-code-edit .code-function"), "leap");
   await button(total, "Show the lines before").click();
   await see(total, "step(7,");
   await page.keyboard.press("s");

@@ -1,9 +1,11 @@
-import { type ChangeData, type HunkTokens, markEdits, tokenize } from "react-diff-view";
+import { diffWordsWithSpace } from "diff";
+import { type ChangeData, type HunkTokens, pickRanges, type RangeTokenNode, tokenize } from "react-diff-view";
 import { refractor } from "refractor";
 import jsx from "refractor/jsx";
 import toml from "refractor/toml";
 import tsx from "refractor/tsx";
 import { type Block, hunkOf, lineOn, paired } from "./blocks.ts";
+import type { Side } from "./comments.ts";
 
 for (const language of [jsx, toml, tsx]) refractor.register(language);
 
@@ -11,7 +13,7 @@ for (const language of [jsx, toml, tsx]) refractor.register(language);
 refractor.alias({ javascript: ["mjs", "cjs"], typescript: ["mts", "cts"], rust: "rs", c: "h", cpp: ["cc", "hpp"] });
 
 /** Colouring runs on the page's own thread, so it is skipped where it would be felt. */
-const MOST = { characters: 12_000, lineLength: 500 };
+const MOST = { characters: 12_000, lineLength: 500, changedWords: 30 };
 /** A comment or a string may begin before a block, or end after it. */
 const MARGIN_LINES = 20;
 
@@ -37,19 +39,44 @@ export function highlight(path: string, { run, start, end }: Block): HunkTokens 
     return undefined;
 
   // The tokenizer makes a row for every line from the first, so the lines are numbered from 1 for it.
-  const skipped = (side: "old" | "new") => (changes.map((change) => lineOn(side, change)).find(Boolean) ?? 1) - 1;
+  const skipped = (side: Side) => (changes.map((change) => lineOn(side, change)).find(Boolean) ?? 1) - 1;
   const offsets = { old: skipped("old"), new: skipped("new") };
-  const hunks = [hunkOf(paired(changes).map((change) => renumbered(change, offsets)))];
+  const lines = paired(changes).map((change) => renumbered(change, offsets));
+  const hunks = [hunkOf(lines)];
 
   const language = path.replace(/^.*[./]/, "").toLowerCase();
-  const enhancers = [markEdits(hunks, { type: "line" })];
+  const enhancers = [markWords(lines)];
   const tokens = refractor.listLanguages().includes(language)
     ? tokenize(hunks, { highlight: true, refractor: adapter, language, enhancers })
     : tokenize(hunks, { enhancers });
   return { old: Array(offsets.old).concat(tokens.old), new: Array(offsets.new).concat(tokens.new) };
 }
 
-function renumbered(change: ChangeData, offsets: { old: number; new: number }): ChangeData {
+/** Two lines that have little in common get no marks. */
+function markWords(lines: ChangeData[]) {
+  const marks: Record<Side, RangeTokenNode[]> = { old: [], new: [] };
+  for (const [index, after] of lines.entries()) {
+    const before = lines[index - 1];
+    if (before?.type !== "delete" || after.type !== "insert") continue;
+    const parts = diffWordsWithSpace(before.content, after.content, { maxEditLength: MOST.changedWords }) ?? [];
+    const kept = parts.map(({ value, added, removed }) => (added || removed ? "" : value.trim())).join("");
+    if (3 * kept.length < Math.min(before.content.trim().length, after.content.trim().length)) continue;
+
+    for (const [side, { lineNumber }] of [
+      ["old", before],
+      ["new", after],
+    ] as const) {
+      let start = 0;
+      for (const { value, added, removed } of parts.filter((part) => !(side === "old" ? part.added : part.removed))) {
+        if (added || removed) marks[side].push({ type: "edit", lineNumber, start, length: value.length });
+        start += value.length;
+      }
+    }
+  }
+  return pickRanges(marks.old, marks.new);
+}
+
+function renumbered(change: ChangeData, offsets: Record<Side, number>): ChangeData {
   if (change.type !== "normal")
     return { ...change, lineNumber: change.lineNumber - offsets[change.type === "delete" ? "old" : "new"] };
   return {
