@@ -6,6 +6,14 @@ import { Failure, messageOf } from "../failure.ts";
 /** Reads `.drydock.yml`. Whatever is wrong with it is reported with its line. */
 export function parseSettings(name: string, bytes: Uint8Array): RepoSettings {
   const broken = (problem: string): Failure => new Failure("bad_settings", `${name}${problem}. Mend it, then retry.`);
+  try {
+    return parse(bytes, broken);
+  } catch (error) {
+    throw error instanceof RangeError ? broken(" is nested too deeply") : error;
+  }
+}
+
+function parse(bytes: Uint8Array, broken: (problem: string) => Failure): RepoSettings {
   if (bytes.length > MAX_SETTINGS_BYTES) throw broken(` is larger than ${MAX_SETTINGS_BYTES} bytes`);
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();

@@ -147,8 +147,6 @@ export async function approve(change: TaskChange): Promise<void> {
   await startRun(change, { parentId, mode: "code" });
 }
 
-export const approvePackages = approve;
-
 export async function allowCi(change: TaskChange): Promise<void> {
   requireRest(change.task);
   const run = await latestRun(change);

@@ -1,14 +1,14 @@
 import type { Core } from "../core.ts";
 import { Failure } from "../failure.ts";
 import { wireRequest } from "../models/wire.ts";
-import { readEvents } from "../tasks/event-log.ts";
+import { readHistory } from "../tasks/history.ts";
 import { Context } from "./context.ts";
 import { readTranscript } from "./entries.ts";
 
 /** The body that the provider got in one model call. It is made again from the transcript, by the same code. */
 export async function requestOf(core: Core, taskId: string, seq: number): Promise<{ model: string; body: unknown }> {
   const { db } = core;
-  const [event] = await readEvents(db, taskId, seq - 1, 1);
+  const [event] = (await readHistory(db, taskId, { after: seq - 1, limit: 1 })).items;
   if (event?.type !== "model_call" || event.position === undefined)
     throw new Failure("not_found", `Event ${seq} of this task is no model call.`);
 
@@ -18,5 +18,5 @@ export async function requestOf(core: Core, taskId: string, seq: number): Promis
   });
   const entries = await readTranscript(db, attempt.id, event.position);
   const { request } = Context.of(entries, entries.at(-1)?.thread);
-  return { model: event.model, body: await wireRequest(core, event.model, request) };
+  return { model: event.model, body: await wireRequest(core, event.model, { ...request, shape: event.shape }) };
 }

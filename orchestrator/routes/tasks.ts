@@ -9,7 +9,6 @@ import { checkEnvironment, proposeSettings } from "../../core/tasks/environment-
 import {
   allowCi,
   approve,
-  approvePackages,
   approvePublishing,
   cancel,
   changeAs,
@@ -71,7 +70,6 @@ export function taskRoutes(app: FastifyInstance, core: Core): void {
     act(request, (change) => approvePublishing(change, request.query.commit)),
   );
   route(app, "approveTask", "user", (request) => act(request, approve));
-  route(app, "approvePackages", "user", (request) => act(request, approvePackages));
   route(app, "runCi", "user", (request) => act(request, allowCi));
   route(app, "updateBranch", "user", (request) => act(request, updateBranch));
   route(app, "chooseAttempt", "user", (request) =>

@@ -76,13 +76,6 @@ export const tasksApi = {
     query: AttemptQuery,
     response: Recording,
   },
-  approvePackages: {
-    method: "POST",
-    path: "/api/v1/tasks/:id/approve-packages",
-    summary: "Install the packages that the agent asked for, and let it go on. To decline, send a message.",
-    params: TaskParams,
-    response: TaskWithPrompt,
-  },
   warmRepository: {
     method: "POST",
     path: "/api/v1/warm",

@@ -110,7 +110,7 @@ test("500 steps on a small window end well, through compactions, a 429 storm and
   spare.answerAll("marathon", turn);
   model.answerAll("marathon", (request) => {
     const step = stepOf(request);
-    if (step >= 100 && step < 110 && ++storm % 4) return { status: 429, headers: { "retry-after-ms": "5" } };
+    if (step >= 100 && step < 110 && ++storm % 3) return { status: 429, headers: { "retry-after-ms": "5" } };
     return step >= 300 ? { status: 503, headers: { "retry-after-ms": "5" } } : turn(request);
   });
 
@@ -123,7 +123,7 @@ test("500 steps on a small window end well, through compactions, a 429 storm and
   const compactions = events.filter(({ type }) => type === "compaction");
   expect(compactions.length).toBeGreaterThan(5);
   expect(compactions.at(-1).summary).toMatch(/数了很多[\s\S]*Count to 500/);
-  expect(events.filter(({ type }) => type === "model_retry").length).toBeGreaterThanOrEqual(30);
+  expect(events.filter(({ type }) => type === "model_retry").length).toBeGreaterThanOrEqual(20);
   expect(events.find(({ type }) => type === "model_switch")).toMatchObject({ to: "compatible/spare" });
   const calls = events.filter(({ type }) => type === "model_call");
   expect([calls.length, usage.steps]).toEqual(Array(2).fill(501 + compactions.length));

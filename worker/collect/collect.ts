@@ -6,6 +6,7 @@ import { hasResultObject, keepResultObject, readResultObject, resultObjects, tot
 import type { Mirror } from "../git/mirror.ts";
 import { brokeProtocol, type Channel, DownloadTooLarge } from "../sandbox/channel.ts";
 import { type Diff, diffCommits } from "./diff.ts";
+import { MAX_FILE_MB, receivePack } from "./receive.ts";
 
 const MAX_OBJECT_BYTES = 100 << 20;
 export const MAX_PATCH_BYTES = 200 << 20;
@@ -48,17 +49,15 @@ export async function collect(channel: Channel, mirror: Mirror, { known, interru
     known,
   ]);
   try {
-    // `--strict` refuses malformed objects, paths under `.git`, and links to objects that are missing.
-    const index = (input: AsyncIterable<Buffer>): Promise<string> =>
-      mirror.git(["index-pack", "--stdin", "--strict"], { input });
-    if (!knownTrees.has(tree)) await channel.download("result", MAX_OBJECT_BYTES, index);
+    if (!knownTrees.has(tree))
+      await channel.download("result", MAX_OBJECT_BYTES, (pack) => receivePack(mirror, tree, pack));
     await collectLfs(channel, mirror, lfs);
     const leftOutPatch = leftOut.length ? await channel.download("left-out", MAX_PATCH_BYTES, buffer) : EMPTY;
     return { tree, warnings, leftOut, leftOutPatch };
   } catch (error) {
     if (error instanceof GitError)
       throw new Failure("result_invalid", `Git refused the agent's files: ${error.message}`);
-    throw error instanceof DownloadTooLarge ? tooLarge() : error;
+    throw error instanceof DownloadTooLarge || error instanceof OutputTooLarge ? tooLarge() : error;
   }
 }
 
@@ -89,7 +88,7 @@ export async function changesOf(mirror: Mirror, base: string, commit: string): P
 }
 
 function tooLarge(): Failure {
-  const limits = `${MAX_OBJECT_BYTES >> 20} MB of objects, ${MAX_PATCH_BYTES >> 20} MB of patch, ${MAX_FILES} files, and ${MAX_LFS_BYTES >> 20} MB in ${MAX_LFS_OBJECTS} LFS files`;
+  const limits = `${MAX_OBJECT_BYTES >> 20} MB of objects, ${MAX_FILE_MB} MB in one file, ${MAX_PATCH_BYTES >> 20} MB of patch, ${MAX_FILES} files, and ${MAX_LFS_BYTES >> 20} MB in ${MAX_LFS_OBJECTS} LFS files`;
   return new Failure(
     "result_too_large",
     `The result is past the limits of ${limits}. Put generated files in .gitignore, then retry.`,

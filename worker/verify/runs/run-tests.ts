@@ -3,6 +3,7 @@ import type { Prepared } from "../../prepare/prepare.ts";
 import type { Channel } from "../../sandbox/channel.ts";
 import { wantsNetwork } from "../../sandbox/offline.ts";
 import { openSandbox } from "../../sandbox/open.ts";
+import { Overrun } from "../../sandbox/overrun.ts";
 import { runScript, ScriptFailure, type ScriptOptions } from "../../sandbox/scripts.ts";
 import { type Dependency, notFoundIn } from "../changes/dependencies.ts";
 import { some } from "../judge/words.ts";
@@ -41,6 +42,7 @@ export async function runTests(prepared: Prepared, commit: string, plan: Plan, o
       const run = testRun({ ...error.run, cutShort: `The ${error.setting} command failed, so the tests did not run.` });
       return { ...run, untestable: named.length ? lack(run, named) : error.environmentFault };
     }
+    if (error instanceof Overrun) return testRun({ exitCode: null, log: "", cutShort: error.message });
     if (!(error instanceof Failure && error.code === "sandbox_lost")) throw error;
     await prepared.job.ruleOutOutage();
     return testRun({ exitCode: null, log: "", cutShort: "The tests' container stopped, perhaps for want of memory." });
