@@ -78,12 +78,17 @@ export async function connectRemote(access: McpAccess, signal?: AbortSignal): Pr
   const hide = hiderOf(access);
   const hideIn = <Value>(value: Value): Value =>
     JSON.parse(JSON.stringify(value), (_, part) => (typeof part === "string" ? hide(part) : part));
+  let wasFlooded = false;
+  const cutOff = (): void => {
+    wasFlooded = true;
+    void transport.close();
+  };
   const explain = (error: unknown): never => {
-    throw new Error(headline(hide(describe(error)), 500));
+    throw new Error(wasFlooded ? "Its answer was too large." : headline(hide(describe(error)), 500));
   };
   const transport: StreamableHTTPClientTransport = new StreamableHTTPClientTransport(new URL(access.url), {
     requestInit: { headers: headersOf(access) },
-    fetch: async (url, init) => bounded(await fetch(url, init), () => void transport.close()),
+    fetch: async (url, init) => bounded(await fetch(url, init), cutOff),
   });
   const { tools, call, isAlive, close } = await connect(transport, signal).catch(explain);
   const failed = async (error: unknown): Promise<never> => {
@@ -111,9 +116,10 @@ function headersOf({ token, header }: McpAccess): Record<string, string> {
 
 function hiderOf({ url, token = "" }: McpAccess): (text: string) => string {
   const { pathname, searchParams } = new URL(url);
+  const keys = [...searchParams].filter(([name]) => /key|token|secret|auth|pass/i.test(name)).map(([, value]) => value);
   const secrets = [
-    ...[...token.split(" "), ...searchParams.values()].filter(({ length }) => length >= MIN_SECRET_LENGTH),
-    ...pathname.split("/").filter(({ length }) => length >= KEY_LENGTH),
+    ...[...token.split(" "), ...keys].filter(({ length }) => length >= MIN_SECRET_LENGTH),
+    ...[...pathname.split("/"), ...searchParams.values()].filter(({ length }) => length >= KEY_LENGTH),
   ].flatMap((secret) => [secret, encodeURIComponent(secret)]);
   return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
 }
@@ -133,7 +139,7 @@ function bounded(response: Response, onExcess: () => void): Response {
     transform(chunk, controller) {
       bytes += chunk.length;
       if (bytes <= MAX_MESSAGE_BYTES) return controller.enqueue(chunk);
-      controller.error(new Error("Its answer was too large."));
+      controller.terminate();
       onExcess();
     },
   });

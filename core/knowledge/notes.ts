@@ -16,18 +16,14 @@ const MAX_PER_TASK = 5;
 type Notes = Pick<Database, "note">;
 type Api = typeof knowledgeApi;
 
-function identity(repositoryId: string, text: string) {
-  return { repositoryId, digest: sha256(text.toLowerCase()) };
-}
-
 /** Repeating it is harmless. Answers with the state of the note that has this text. */
 export async function proposeNote(
   db: Notes,
   { id: taskId, repositoryId }: Pick<Row.Task, "id" | "repositoryId">,
   text: string,
 ): Promise<Row.Note["state"]> {
-  const own = identity(repositoryId, text);
-  const known = await db.note.findUnique({ where: { repositoryId_digest: own } });
+  const digest = sha256(text.toLowerCase());
+  const known = await db.note.findFirst({ where: { repositoryId, OR: [{ digest }, { text }] } });
   if (known) return known.state;
   if ((await db.note.count({ where: { taskId } })) >= MAX_PER_TASK) {
     throw new Failure("too_many_notes", `A task proposes at most ${MAX_PER_TASK} notes. Put the rest in your reply.`);
@@ -35,7 +31,7 @@ export async function proposeNote(
   if ((await db.note.count({ where: { repositoryId, state: "proposed" } })) >= MAX_WAITING) {
     throw new Failure("too_many_notes", `${MAX_WAITING} notes already wait for a person. Put this in your reply.`);
   }
-  await db.note.createMany({ data: { ...own, taskId, text, state: "proposed" }, skipDuplicates: true });
+  await db.note.createMany({ data: { repositoryId, digest, taskId, text, state: "proposed" }, skipDuplicates: true });
   return "proposed";
 }
 
@@ -57,14 +53,9 @@ export async function listNotes(
 export async function addNote(core: Core, actor: Actor, repo: string, text: string): Promise<Note> {
   const { id, name } = await findRepository(core, actor, repo, "write");
   await requireRoom(core.db, id);
-  const own = identity(id, text);
-  const accepted = { text, state: "accepted", decidedBy: actor.login } as const;
-  const row = await core.db.note.upsert({
-    where: { repositoryId_digest: own },
-    create: { ...own, ...accepted },
-    update: accepted,
-  });
-  return view(row, name);
+  const data = { repositoryId: id, text, state: "accepted", decidedBy: actor.login } as const;
+  const [same] = await core.db.note.updateManyAndReturn({ where: { repositoryId: id, text }, data });
+  return view(same ?? (await core.db.note.create({ data })), name);
 }
 
 export async function decideNote(

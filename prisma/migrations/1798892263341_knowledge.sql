@@ -9,7 +9,7 @@ CREATE TABLE "Note" (
     "repositoryId" TEXT NOT NULL,
     "taskId" TEXT,
     "text" TEXT NOT NULL,
-    "digest" TEXT NOT NULL,
+    "digest" TEXT,
     "state" "NoteState" NOT NULL,
     "decidedBy" TEXT,
     "updatedAt" TIMESTAMPTZ(3) NOT NULL,

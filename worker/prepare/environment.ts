@@ -4,14 +4,12 @@ import { layOver, parseSaved } from "../../core/environments/saved.ts";
 import { parseSettings } from "../../core/environments/settings-file.ts";
 import { Failure } from "../../core/failure.ts";
 import { sha256 } from "../../core/secrets.ts";
-import { shorten } from "../../core/text.ts";
 import { type RepoRules, type RepoSettings, rulesOf, SETTINGS_FILES } from "../../protocol/repo-settings.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { DETECTION_READS, type Detected, detect, MANIFESTS } from "./detect/detect.ts";
 import { DEVCONTAINER_FILES, devcontainerSettings } from "./devcontainer.ts";
 import { splitSetup } from "./source-steps.ts";
 
-const MAX_INSTRUCTIONS_LENGTH = 32 << 10;
 const MAX_FILES_READ = 1000;
 
 /** How a repository is prepared and tested. All of it comes from the trusted commit and the saved settings. */
@@ -38,7 +36,6 @@ export interface Environment {
   allowedHosts: string[];
   approvedPackages: string[];
   rules: RepoRules;
-  instructions: string | null;
   /** What was found in the repository, for people. */
   detected: string[];
   /** A digest of every manifest and lock file. */
@@ -66,12 +63,11 @@ async function read(mirror: Mirror, commit: string, saved: RepoSettings): Promis
   const [settingsName, rival] = SETTINGS_FILES.flatMap(find);
   if (rival)
     throw new Failure("bad_settings", `The repository has both ${settingsName} and ${rival}. Keep one, then retry.`);
-  const [instructionsName] = find("AGENTS.md");
   const [devcontainerName] = DEVCONTAINER_FILES.flatMap(find);
 
   const shallowFirst = (a: string, b: string): number => a.split("/").length - b.split("/").length;
   const forDetection = paths.filter((path) => DETECTION_READS.test(path)).sort(shallowFirst);
-  const wanted = [settingsName, instructionsName, devcontainerName, ...forDetection.slice(0, MAX_FILES_READ)];
+  const wanted = [settingsName, devcontainerName, ...forDetection.slice(0, MAX_FILES_READ)];
   const contents = await mirror.readFiles(
     commit,
     wanted.filter((path) => path !== undefined),
@@ -81,21 +77,17 @@ async function read(mirror: Mirror, commit: string, saved: RepoSettings): Promis
   const file = settingsName && contents.get(settingsName);
   const settings = layOver(file ? parseSettings(settingsName, file) : {}, saved);
   const detected = detect({ paths, texts });
-  const instructions = texts.get(instructionsName ?? "");
-  const common = {
-    instructions: instructions ? shorten(instructions, MAX_INSTRUCTIONS_LENGTH) : null,
-    manifests: sha256(JSON.stringify(files.filter(({ path }) => MANIFESTS.test(path)))),
-  };
+  const manifests = sha256(JSON.stringify(files.filter(({ path }) => MANIFESTS.test(path))));
 
-  const environment = { ...common, ...combine(settings, detected) };
+  const environment = { manifests, ...combine(settings, detected) };
   const devcontainer = !settings.image && devcontainerSettings(texts.get(devcontainerName ?? "") ?? "");
   if (!devcontainer) return environment;
   const found = { ...detected, names: ["devcontainer.json", ...detected.names] };
-  return { ...common, ...combine(layOver(devcontainer, settings), found), fallback: environment };
+  return { manifests, ...combine(layOver(devcontainer, settings), found), fallback: environment };
 }
 
 /** Each setting that is given replaces what was detected for it. */
-function combine(settings: RepoSettings, detected: Detected): Omit<Environment, "instructions" | "manifests"> {
+function combine(settings: RepoSettings, detected: Detected): Omit<Environment, "manifests"> {
   const image = settings.image && settings.image.toLowerCase() !== "none" ? settings.image : null;
   const own = settings.setup && splitSetup(settings.setup);
   const toolchains = detected.toolchains.map(({ name, command, versions }) =>
@@ -125,9 +117,8 @@ function combine(settings: RepoSettings, detected: Detected): Omit<Environment, 
 }
 
 /** Nothing but the clone, for a task that is to mend an environment which does not build. */
-export const BARE: Environment = {
+const BARE: Environment = {
   ...combine({}, detect({ paths: [], texts: new Map() })),
-  instructions: null,
   manifests: "",
 };
 

@@ -33,7 +33,7 @@ export async function startInBackground(command: string, signal: AbortSignal): P
   return report(started);
 }
 
-export const process = defineTool({
+export const processTool = defineTool({
   description: "Shows a background command's new output, after waiting up to wait_seconds for its end. stop kills it.",
   input: z.strictObject({ id: z.number(), wait_seconds: z.optional(z.number()), stop: z.optional(z.boolean()) }),
   effect: "any",

@@ -1,5 +1,5 @@
 // How the tools reach files: as the user, so that they can do nothing that a command could not.
-import { runProgram } from "../process/user.ts";
+import { runProgram, writeAsUser } from "../process/user.ts";
 
 const MAX_FILE_BYTES = 16 << 20;
 
@@ -25,6 +25,12 @@ export async function readFile(path: string): Promise<Buffer> {
   const content = await readIfThere(path);
   if (!content) throw new Error(`There is no file ${path}. Find the right path with glob.`);
   return content;
+}
+
+export function writeFile(path: string, content: Buffer | string): Promise<void> {
+  return writeAsUser(path, content).catch(({ message }: Error) => {
+    throw new Error(`${path} could not be written. Check its folders and permissions with the shell.\n${message}`);
+  });
 }
 
 /** Never replaces another file. */

@@ -2,8 +2,9 @@ import * as z from "zod/mini";
 import en from "zod/v4/locales/en.js";
 import type { Briefing, ToolResult, ToolSpec } from "../../../protocol/agent.ts";
 import type { Call } from "../../../protocol/tool-calls.ts";
-import { process } from "./background.ts";
-import { applyPatch, edit, write } from "./edit.ts";
+import { applyPatch } from "./apply-patch.ts";
+import { processTool } from "./background.ts";
+import { edit, write } from "./edit.ts";
 import { read } from "./read.ts";
 import { glob, search } from "./search.ts";
 import { shell } from "./shell.ts";
@@ -12,7 +13,9 @@ import { OUTPUT_EDGE_BYTES, type Tool } from "./tool.ts";
 const MAX_SIDE_BY_SIDE = 8;
 const TRAINED_ON_PATCHES = /\bgpt-(4\.1|[5-9]|oss)|codex/i;
 
-const TOOLS = new Map(Object.entries({ shell, process, read, search, glob, write, edit, apply_patch: applyPatch }));
+const TOOLS = new Map(
+  Object.entries({ shell, process: processTool, read, search, glob, write, edit, apply_patch: applyPatch }),
+);
 
 /** Made at the start, which a spare sandbox has behind it when its task comes. */
 const OFFERS = Array.from(TOOLS, ([name, tool]) => {

@@ -1,5 +1,6 @@
+import type { Row } from "../../../core/database/client.ts";
 import { accessOf } from "../../../core/knowledge/servers.ts";
-import type { ContextFile } from "../../../protocol/events.ts";
+import { keepsChanges } from "../../../core/tasks/modes.ts";
 import type { Prepared } from "../../prepare/prepare.ts";
 import type { Capability } from "../../run/tool.ts";
 import type { Channel } from "../../sandbox/channel.ts";
@@ -12,38 +13,27 @@ const OPEN_TO_OUTSIDERS = ["review", "triage"];
 
 /** The admins' remote servers and the repository's local ones. None is started before the agent asks for it. */
 export async function mcpCapability(
-  { worker: { core }, job, repository }: Prepared,
+  prepared: Prepared,
   local: LocalServers,
   channel: Channel | Promise<Channel>,
 ): Promise<Capability> {
-  const remote = await core.db.mcpServer.findMany({
-    where: { OR: [{ everywhere: true }, { repositoryIds: { has: repository.id } }] },
-    orderBy: { name: "asc" },
-  });
+  const { job } = prepared;
   const servers: Server[] = [];
   const files = [...local.skipped];
-  const list = (name: string, state: ContextFile["state"], detail: string): unknown =>
-    files.push({ kind: "mcp", name, state, detail });
+  const skip = (name: string, detail: string): void => void files.push({ kind: "mcp", name, state: "skipped", detail });
+  const offer = (server: Server, detail: string): void => {
+    servers.push(server);
+    files.push({ kind: "mcp", name: server.name, state: "offered", detail });
+  };
 
-  for (const row of remote) {
-    const { name, allowed } = row;
-    if (OPEN_TO_OUTSIDERS.includes(job.run.mode)) list(name, "skipped", "Reviews and triage get no remote servers.");
-    else if (!allowed.length) list(name, "skipped", "None of its tools is allowed.");
-    else {
-      const connect = async (signal: AbortSignal) =>
-        (await import("../../../core/knowledge/mcp-client.ts")).connectRemote(accessOf(core, row), signal);
-      servers.push(new Server(name, connect, (tool) => allowed.includes(tool)));
-      list(name, "offered", "Remote");
-    }
+  for (const row of await granted(prepared)) {
+    if (OPEN_TO_OUTSIDERS.includes(job.run.mode)) skip(row.name, "Reviews and triage get no remote servers.");
+    else if (!row.allowed.length) skip(row.name, "None of its tools is allowed.");
+    else offer(remoteServer(prepared, row), "Remote");
   }
   for (const { name, script } of local.usable) {
-    if (servers.some((server) => server.name === name)) list(name, "skipped", "A remote server has this name.");
-    else {
-      const connect = async (signal: AbortSignal) =>
-        (await import("./sandbox-transport.ts")).connectLocal(await channel, script, signal);
-      servers.push(new Server(name, connect));
-      list(name, "offered", "In the sandbox");
-    }
+    if (servers.some((server) => server.name === name)) skip(name, "A remote server has this name.");
+    else offer(localServer(name, script, channel), "In the sandbox");
   }
 
   return {
@@ -51,4 +41,37 @@ export async function mcpCapability(
     tools: servers.length ? serverTools(servers, (text) => job.journal.notice("warning", text)) : [],
     close: async () => void (await Promise.all(servers.map((server) => server.close()))),
   };
+}
+
+function granted({ worker, repository }: Prepared, name?: string): Promise<Row.McpServer[]> {
+  return worker.core.db.mcpServer.findMany({
+    where: { name, OR: [{ everywhere: true }, { repositoryIds: { has: repository.id } }] },
+    orderBy: { name: "asc" },
+  });
+}
+
+function remoteServer(prepared: Prepared, row: Row.McpServer): Server {
+  const { worker, job } = prepared;
+  return new Server(
+    row.name,
+    async (signal) => {
+      const { connectRemote } = await import("../../../core/knowledge/mcp-client.ts");
+      return connectRemote(accessOf(worker.core, row), signal);
+    },
+    // Asked each time, so that what an admin takes away is gone for running tasks too.
+    async (tools) => {
+      const [now] = await granted(prepared, row.name);
+      const mayWrite = keepsChanges(job.run.mode);
+      return tools.filter(
+        ({ name, annotations }) => now?.allowed.includes(name) && (mayWrite || annotations?.readOnlyHint),
+      );
+    },
+  );
+}
+
+function localServer(name: string, script: string, channel: Channel | Promise<Channel>): Server {
+  return new Server(name, async (signal) => {
+    const { connectLocal } = await import("./sandbox-transport.ts");
+    return connectLocal(await channel, script, signal);
+  });
 }

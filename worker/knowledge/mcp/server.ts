@@ -8,11 +8,11 @@ export class Server {
   constructor(
     readonly name: string,
     private readonly connect: (signal: AbortSignal) => Promise<McpConnection>,
-    private readonly allows: (tool: string) => boolean = () => true,
+    private readonly permitted: (tools: Tool[]) => Promise<Tool[]> | Tool[] = (tools) => tools,
   ) {}
 
   async tools(): Promise<Tool[]> {
-    return (await this.connected()).tools.filter(({ name }) => this.allows(name));
+    return this.permitted((await this.connected()).tools);
   }
 
   async call(tool: string, input: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
