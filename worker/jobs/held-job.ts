@@ -78,6 +78,11 @@ export class HeldJob {
     return this.row.lease > 0;
   }
 
+  /** Whether nothing more of its work can be stored. */
+  get isLost(): boolean {
+    return this.lost;
+  }
+
   interrupt(kind: Interruption["kind"]): void {
     this.lost ||= kind === "lost";
     this.interruption.abort(new Interruption(kind));

@@ -2,6 +2,7 @@ import { parse } from "jsonc-parser";
 import { quote } from "shell-quote";
 import { z } from "zod";
 import { ImageName, type RepoSettings, VariableName } from "../../protocol/repo-settings.ts";
+import { orNothing } from "./detect/project.ts";
 
 export const DEVCONTAINER_FILES = [".devcontainer/devcontainer.json", ".devcontainer.json"];
 
@@ -21,7 +22,8 @@ const DevContainer = z.object({
 
 /** The settings that a devcontainer.json implies. None where it builds its image, as its commands are for that one. */
 export function devcontainerSettings(text: string): RepoSettings | undefined {
-  const config = DevContainer.safeParse(parse(text.replaceAll(/\$\{containerWorkspaceFolder\}/g, "/workspace"))).data;
+  const json = orNothing(() => parse(text.replaceAll(/\$\{containerWorkspaceFolder\}/g, "/workspace")));
+  const config = DevContainer.safeParse(json).data;
   if (!config) return undefined;
   const commands = [config.onCreateCommand, config.updateContentCommand, config.postCreateCommand].flat();
   // Each starts in the workspace, whatever the one before did.

@@ -9,7 +9,7 @@ const INSTALLS = [
   "(?:npx )?playwright install",
 ];
 const INSTALL = new RegExp(
-  String.raw`(?<=(?:^|&&|[;(])[ \t]*)(?:${INSTALLS.join("|")})(?:${WORD})*(?=[ \t]*(?:$|&&|[;)]))`,
+  String.raw`(?<=(?:^|&&|[;(])[ \t]{0,100})(?:${INSTALLS.join("|")})(?:${WORD})*(?=[ \t]*(?:$|&&|[;)]))`,
   "gm",
 );
 /** `pip install .` copies the source. With `-e` it only points there. */
