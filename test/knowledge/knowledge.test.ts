@@ -203,7 +203,7 @@ test("notes are seen and changed only by those who may see and change their repo
     answers.push([
       (await person.get("/api/v1/notes")).body.items.length,
       (await person.send("PUT", path, { state: "rejected" })).status,
-      (await person.send("DELETE", path, {})).status,
+      (await fetch(drydock.url + path, { method: "DELETE", headers: person.headers() })).status,
       (await person.get("/api/v1/mcp-servers")).status,
     ]);
   }
