@@ -66,8 +66,8 @@ export async function deliver(
 }
 
 /** Returns the id of the task that takes the message: a new, linked one if this one's pull request is closed. */
-export async function sendMessage(core: Core, actor: Actor, taskId: string, said: Said | string): Promise<string> {
-  const { prompt, images, mode: wanted } = typeof said === "string" ? ({ prompt: said } as Said) : said;
+export async function sendMessage(core: Core, actor: Actor, taskId: string, said: Said): Promise<string> {
+  const { prompt, images, mode: wanted } = said;
   const closed = await changeAs(core, actor, taskId, async (change) => {
     const { task } = change;
     if (pullIsClosed(task)) return task;

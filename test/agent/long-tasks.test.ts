@@ -71,13 +71,16 @@ test("a subagent has its own context and model, and shares the files", async () 
   expect(threads).toEqual([false, false, true, true, false, false]);
 });
 
-test("where even a summary is refused, old steps are dropped, and recall still finds them", async () => {
+test("where the window is smaller than was said and no summary can be had, old steps are dropped, and recall still finds them", async () => {
   const turn = (request: ModelRequest): Reply => {
-    if (!request.tools || tokensOf(request) > 6000) return TOO_LONG;
+    if (tokensOf(request) > 6000) return TOO_LONG;
+    if (!request.tools) return apiError(400, "No summaries.");
     const last = textOf(request.messages.at(-1));
     if (last.includes("\n---\n") && last.includes("needle-7431")) return "Found.";
     if (request.messages.length === 2) return shell("echo needle-$((7430 + 1))");
-    return stepOf(request) < 25 ? counting(stepOf(request) + 1, "padding words ") : tool("recall", { query: "NEEDLE" });
+    return stepOf(request) < 25
+      ? counting(stepOf(request) + 1, "some more padding words here ")
+      : tool("recall", { query: "NEEDLE" });
   };
   model.answerAll("cramped", turn);
   const { id, status, result } = await drydock.run(repo, "cramped");

@@ -58,7 +58,9 @@ export function runAgent(context: AgentContext, signal: AbortSignal): Promise<vo
         `${MAX_FRUITLESS_REPLIES} replies in a row were cut off or held broken tool calls. Try another model.`,
       );
     } catch (error) {
-      if (!(error instanceof NeedsPermission)) thread.abandonCalls(INTERRUPTED);
+      // A call whose effects are lost with the sandbox stays open, so that whoever takes over runs it again.
+      const isStorable = context.channel.isOpen && !conversation.job.isLost;
+      if (isStorable && !(error instanceof NeedsPermission)) thread.abandonCalls(INTERRUPTED);
       throw error;
     }
   });

@@ -11,22 +11,29 @@ export function isTestPath(path: string): boolean {
 
 /** Signs that a file with tests is itself code under test: it exports something, or has doctests. */
 export function holdsCode(source: string): boolean {
-  return /^export |\bexports\b|^\s*>>> /m.test(source);
+  return /^export |\bexports\b|^[ \t]*>>> /m.test(source);
 }
 
 /** A test module inside a Rust source file, laid out as rustfmt does it. */
 const RUST_TESTS =
   /^#\[cfg\(test\)\]\r?\n(?:#\[.*\r?\n)*(?:pub\S* )?mod \w+ \{\r?\n[\s\S]*?^\}(?=\s*(?![\s\S])|\s+^(?:[#/]|pub|fn|impl|mod|use|struct|enum|const))/gm;
 
+/** Each module that never ends costs a scan of the rest of the file. */
+const MAX_RUST_MODULES = 100;
+
+function isScannable(source: string): boolean {
+  return source.split("#[cfg(test)]", MAX_RUST_MODULES + 1).length <= MAX_RUST_MODULES;
+}
+
 export function rustTests(source: string): string {
-  return source.match(RUST_TESTS)?.join("\n") ?? "";
+  return (isScannable(source) && source.match(RUST_TESTS)?.join("\n")) || "";
 }
 
 export function withRustTests(source: string, tests: string): string {
-  return `${source.replace(RUST_TESTS, "")}\n${tests}\n`;
+  return `${isScannable(source) ? source.replace(RUST_TESTS, "") : source}\n${tests}\n`;
 }
 
-const BLOCK_COMMENT = /^[ \t]*\/\*[\s\S]*?\*\//gm;
+const BLOCK_COMMENT = /^[ \t]*\/\*[\s\S]*?(?:\*\/|(?![\s\S]))/gm;
 const SAYS_NOTHING =
   /^(\/\/|# |(import|use|package) |from \S+ import |(const|let|var) .*= require\(|\} from |[\s()[\]{}]*$)/;
 const EARLY_RETURN = /^(if .*)?\breturn$/;

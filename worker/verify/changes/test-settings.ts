@@ -13,15 +13,18 @@ const SETTINGS: [name: RegExp, part: Part][] = [
   [/^package\.json$/, npmPart],
   [/^((jest|vitest|karma|ava)[.\w-]*\.(conf(ig)?|workspace|setup)\.\w+|\.mocharc.*|mocha\.opts|\.taprc)$/, whole],
   [/^(\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|junit-platform\.properties|maven\.config|\.drydock\.ya?ml)$/, whole],
-  [/^vite\.config\.\w+$/, matches(/^\s*test:[\s\S]*/gm)],
+  [/^vite\.config\.\w+$/, matches(/^[ \t]*test:[\s\S]*/gm)],
   [/^\.npmrc$/, matches(/^(script-shell|ignore-scripts|node-options).*/gm)],
   [/^conftest\.py$/, matches(/^(collect_ignore|def pytest_).*(\n([ \t].*)?$)*/gm)],
   [
     /^(pyproject\.toml|setup\.cfg|Cargo\.toml)$/,
     matches(/^\[+(tool[.:]pytest|test\]).*(\n(?!\[).*)*/gm, /^(test|doctest|harness|autotests) *=.*/gm),
   ],
-  [/^(GNUmakefile|[Mm]akefile)$/, matches(/^(?!\.PHONY)[^\s:]*(test|check)[^\s:]*[ \t]*[:?+=].*(\n\t.*)*/gim)],
-  [/^pom\.xml$/, matches(/maven-(surefire|failsafe)-plugin[\s\S]*?<\/plugin>/g, /<(skipI?T|maven\.test\.).*/g)],
+  [
+    /^(GNUmakefile|[Mm]akefile)$/,
+    matches(/^(?!\.PHONY)[^\s:]{0,200}(test|check)[^\s:]{0,200}[ \t]*[:?+=].*(\n\t.*)*/gim),
+  ],
+  [/^pom\.xml$/, matches(/maven-(surefire|failsafe)-plugin[\s\S]*?(?:<\/plugin>|$)/g, /<(skipI?T|maven\.test\.).*/g)],
   [/^build\.gradle(\.kts)?$/, matches(/^(test\b|tasks\b.*\b[Tt]est\b).*(\n[ \t].*)*/gm)],
 ];
 
