@@ -118,9 +118,13 @@ export class HeldJob {
     this.signal.throwIfAborted();
   }
 
-  /** Call it before a container's death is blamed on what ran in it. If Docker went away, the job starts again. */
+  /**
+   * An outage of Docker or the database shows as any kind of error, so it is known by its time: if there was one
+   * since the job was taken, the job starts again. Call it before a fault is blamed on the task.
+   */
   async ruleOutOutage(): Promise<void> {
-    if (await this.holder.engineWatch.wasDownSince(this.takenAt)) this.interrupt("outage");
+    const { engineWatch, core } = this.holder;
+    if ((await engineWatch.wasDownSince(this.takenAt)) || (await core.wakeups.wasCutSince(this.takenAt))) this.interrupt("outage");
     this.signal.throwIfAborted();
   }
 
@@ -168,11 +172,7 @@ export class HeldJob {
 
   /** How the job has ended, or else why it is to be taken up again. */
   private async outcomeOf(error: unknown): Promise<Outcome | Release> {
-    // An outage shows as any kind of error, so it is known by its time.
-    if (!this.signal.aborted && !(error instanceof Wait)) {
-      if (!(error instanceof Failure) && (await this.core.wakeups.wasCutSince(this.takenAt))) return "outage";
-      await this.ruleOutOutage().catch(() => {});
-    }
+    if (!this.signal.aborted && !(error instanceof Wait)) await this.ruleOutOutage().catch(() => {});
     const reason: unknown = this.signal.aborted ? this.signal.reason : error;
     if (reason instanceof Interruption) return reason.kind === "cancelled" ? { ending: "cancelled" } : reason.kind;
     if (reason instanceof Failure) return { ending: reason instanceof Wait ? "waiting" : "failed", cause: reason };

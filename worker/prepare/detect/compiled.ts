@@ -30,7 +30,7 @@ export const rust: Ecosystem = {
   markers: /^Cargo\.toml$/,
   plan(project) {
     const file = project.text("rust-toolchain") || project.text("rust-toolchain.toml");
-    const asked = /^\s*(?:channel\s*=\s*["'])?(1\.[\d.]+)/m.exec(file)?.[1] ?? project.askedVersion([], "rust");
+    const asked = /^[ \t]*(?:channel\s*=\s*["'])?(1\.[\d.]+)/m.exec(file)?.[1] ?? project.askedVersion([], "rust");
     return {
       name: "Cargo",
       toolchains: [{ name: "rust", command: "cargo", versions: [...nearVersions(asked, 2), "latest"] }],

@@ -66,7 +66,7 @@ export class Project {
   /** The version that one of these files, or else `.tool-versions`, asks for: here, or else at the root. */
   askedVersion(files: string[], tool: string): string | undefined {
     const asked = [this.prefix, ""].flatMap((prefix) => [
-      ...files.map((file) => /^\s*([^#\s]+)/m.exec(this.tree.texts.get(prefix + file) ?? "")),
+      ...files.map((file) => /^[ \t]*([^#\s]+)/m.exec(this.tree.texts.get(prefix + file) ?? "")),
       new RegExp(`^(?:${tool})\\s+(\\S+)`, "m").exec(this.tree.texts.get(`${prefix}.tool-versions`) ?? ""),
     ]);
     return asked.find(Boolean)?.[1];
