@@ -8,9 +8,10 @@ export const ModelName = z
   .trim()
   .max(500, "A model's name has at most 500 characters.")
   .regex(
-    new RegExp(`^(${Provider.options.join("|")})/\\S\\P{Cc}*$`, "u"),
+    new RegExp(`^(${Provider.options.join("|")})/\\S.*$`),
     `Write the model as provider/model. The providers are ${Provider.options.join(", ")}.`,
   )
+  .refine((name) => !/\p{Cc}/u.test(name), "A model's name holds no control characters.")
   // These providers put the name in the address that the key is sent to.
   .refine((name) => !/^(google|vertex)\/.*([?#%\\]|\.\.)/.test(name), "That is not the name of a Google model.");
 

@@ -49,6 +49,8 @@ export class CoolDowns {
           "pausedUntil" = GREATEST(old."pausedUntil", excluded."pausedUntil"),
           "benchedUntil" = GREATEST(old."benchedUntil", excluded."benchedUntil"),
           reason = excluded.reason
+      ), swept AS (
+        DELETE FROM "CoolDown" WHERE route <> ${route} AND "benchedUntil" < now() - interval '1 day'
       )
       SELECT pg_notify(${MODELS_CHANGED}, '')`.catch((err: unknown) => this.warn(err));
   }
@@ -60,6 +62,9 @@ export class CoolDowns {
         extract(epoch FROM "pausedUntil" - now())::float * 1000 AS "pauseMs",
         extract(epoch FROM "benchedUntil" - now())::float * 1000 AS "benchMs"
       FROM "CoolDown" WHERE GREATEST("pausedUntil", "benchedUntil") > now()`.catch((err: unknown) => this.warn(err));
+    for (const [route, { pausedUntil, benchedUntil }] of this.known) {
+      if (Math.max(pausedUntil, benchedUntil) < Date.now()) this.known.delete(route);
+    }
     for (const rest of rests ?? []) this.lengthen(rest.route, rest);
   }
 

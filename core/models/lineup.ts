@@ -65,7 +65,10 @@ export class Lineup {
   /** The model whose keys and address this one uses, since it has no keys of its own. */
   lenderTo({ model, apiKeys, baseUrl }: ModelConnection): ModelConnection | undefined {
     if (apiKeys?.length) return undefined;
-    return this.all.find(
+    // Saving another model must not move one that runs on the provider's usual key.
+    const isSettled =
+      !baseUrl && this.all.some((one) => one.model === model) && this.config.usualAccess(providerOf(model)).apiKeys;
+    return (isSettled ? this.config.models : this.all).find(
       (other) =>
         other.model !== model &&
         providerOf(other.model) === providerOf(model) &&

@@ -49,7 +49,7 @@ export async function connectModel(
   { replaces, keepKeys = [], ...given }: ModelConnection & { replaces?: string; keepKeys?: number[] },
 ): Promise<void> {
   const lineup = await core.connections.models();
-  const old = lineup.saved.find(({ model }) => model === (replaces ?? given.model));
+  const old = lineup.saved.find(({ model }) => model === replaces);
   const kept = old?.apiKeys?.filter((_, index) => keepKeys.includes(index)) ?? [];
   const isSamePlace = old && providerOf(old.model) === providerOf(given.model) && old.baseUrl === given.baseUrl;
   if (kept.length && !isSamePlace) {
@@ -63,7 +63,7 @@ export async function connectModel(
     const place = current.saved.findIndex(({ model }) => model === old?.model);
     const others = current.saved.filter((_, index) => index !== place);
     if (others.some(({ model }) => model === entry.model)) {
-      throw new Failure("conflict", `${entry.model} is set up already.`);
+      throw new Failure("conflict", `${entry.model} is set up already. Edit it instead.`);
     }
     if (others.length >= MAX_MODELS) throw new Failure("bad_request", `At most ${MAX_MODELS} models can be saved.`);
     const rest = isSamePlace ? others : handOverKeys(current, old?.model);
@@ -72,9 +72,11 @@ export async function connectModel(
   const tried = lineup.with(placeIn(lineup)).require(entry.model);
   // A price can be corrected while the provider is down.
   const known = new Set(old ? routesTo(lineup.complete(old)).map(({ id }) => id) : []);
-  const untried = routesTo(tried).filter(({ id }) => !known.has(id));
-  await checkModel(untried);
-  await core.connections.changeModels((current) => ({ models: placeIn(current) }));
+  await checkModel(routesTo(tried).filter(({ id }) => !known.has(id)));
+  await core.connections.changeModels((current) => ({
+    models: placeIn(current),
+    ...(current.preferences.subagentModel === replaces && { subagentModel: entry.model }),
+  }));
 }
 
 export function removeModel(core: Core, name: string): Promise<void> {

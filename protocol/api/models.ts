@@ -45,7 +45,7 @@ export const modelsApi = {
     path: "/api/v1/models",
     summary: "Try a model with one short call on each new key, then save it.",
     body: ModelConnection.extend({
-      replaces: ModelName.optional().describe("The saved model whose place it takes. Default: that of the same name."),
+      replaces: ModelName.optional().describe("The saved model whose place it takes. Without it, the model is added."),
       keepKeys: z.array(z.int().min(0)).max(MAX_KEYS).optional().describe("Which of that one's keys stay, from 0."),
     }),
     response: ModelSettings,

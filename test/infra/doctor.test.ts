@@ -6,7 +6,7 @@ import { readConfig } from "../../core/config.ts";
 import { ConnectionStore } from "../../core/connections.ts";
 import { connectDatabase } from "../../core/database/client.ts";
 import { migrate } from "../../core/database/migrations.ts";
-import { Vault } from "../../core/secrets.ts";
+import { openVault } from "../../core/keyring.ts";
 import { lockDataFolder } from "../../infra/data-folder.ts";
 import { findPostgres, startPostgres } from "../../infra/postgres.ts";
 import { startGitHub } from "../support/github/index.ts";
@@ -51,7 +51,7 @@ test("checks what the dashboard saved, whether Drydock runs or not, and leaves i
   onTestFinished(postgres.stop);
   await migrate(postgres.url);
   const db = connectDatabase(postgres.url);
-  const store = new ConnectionStore(readConfig(env), db, await Vault.open(dataDir));
+  const store = new ConnectionStore(readConfig(env), db, await openVault(readConfig(env), db));
   await store.save("models", {
     models: [{ model: "compatible/scripted", baseUrl: model.url, apiKeys: [model.apiKey] }],
   });

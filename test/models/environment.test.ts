@@ -62,3 +62,9 @@ test("a key goes only to the address that it was given for", () => {
   expect(lineup.require("compatible/b").apiKeys).toBeUndefined();
   expect(() => lineup.require("openai/c")).toThrow("needs an API key");
 });
+
+test("a model on the usual key stays there when another of its provider is saved", () => {
+  const proxied = { model: "openai/b", baseUrl: "http://127.0.0.1:1/v1", apiKeys: ["own"] };
+  const lineup = lineupOf({ OPENAI_API_KEY: "usual" }, [{ model: "openai/a" }, proxied]);
+  expect(lineup.require()).toMatchObject({ baseUrl: undefined, apiKeys: ["usual"] });
+});

@@ -26,7 +26,7 @@ const screenshot = () => ({
 const said = ({ content }) => content.filter(({ type }) => type !== "reasoning");
 const texts = (content) => content.filter(({ type }) => type === "text").map(({ text }) => text);
 
-describe.concurrent.for(WIRES)("$model", (wire) => {
+describe.for(WIRES)("$model", { concurrent: true }, (wire) => {
   async function modelThat(answers: Answer[], env = {}) {
     const model = server(wire.model, answers);
     return { ...model, ...(await gatewayTo([model], env)) };

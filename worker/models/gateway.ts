@@ -8,6 +8,7 @@ import { type Reply, type Request, requestReply, type Tokens } from "../../core/
 import { type Route, routesTo } from "../../core/models/routes.ts";
 import { estimateTokens } from "../../core/models/tokens.ts";
 import { requireBudget } from "../../core/people/budgets.ts";
+import { providerOf } from "../../protocol/connections.ts";
 import type { Usage } from "../../protocol/task.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
 import { Budget } from "./budget.ts";
@@ -85,15 +86,18 @@ export class Gateway {
   /** A gateway for a subagent, with a fraction of what is left of the budgets. */
   async share({ model, fraction }: { model?: string; fraction: number }): Promise<Gateway> {
     const { all, preferences } = this.around.lineup;
-    const usual = preferences.subagentModel ?? this.ways[0]?.connection.model;
-    const allowed = new Set([usual, this.model, ...all.map((entry) => entry.model)]);
+    const own = (this.ways[0] as Way).connection.model;
+    // A recording plays the subagents too, whichever models they once had.
+    if (providerOf(own) === "replay") return Gateway.to(own, this.around, this.budget.share(fraction));
+    const usual = preferences.subagentModel ?? own;
+    const allowed = new Set([usual, own, ...all.map((entry) => entry.model)]);
     if (model && !allowed.has(model)) {
       throw new Failure("model_not_set", `${model} is not set up. Choose from ${[...allowed].join(", ")}.`);
     }
     const shared = await Gateway.to(model || usual, this.around, this.budget.share(fraction));
     for (const { known } of shared.ways) {
-      const own = this.ways.find(({ connection }) => connection.model === known.connection.model);
-      if (own) known.contextWindow = own.known.contextWindow;
+      const same = this.ways.find(({ connection }) => connection.model === known.connection.model);
+      if (same) known.contextWindow = same.known.contextWindow;
     }
     return shared;
   }
