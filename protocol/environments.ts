@@ -24,12 +24,6 @@ export const SavedEnvironment = z.object({
 export type SavedEnvironment = z.infer<typeof SavedEnvironment>;
 
 export const environmentApi = {
-  listRepositories: {
-    method: "GET",
-    path: "/api/v1/repositories",
-    summary: "List the repositories that tasks have used, latest first.",
-    response: z.object({ items: z.array(z.object({ name: z.string() })) }),
-  },
   getEnvironment: {
     method: "GET",
     path: "/api/v1/environment",

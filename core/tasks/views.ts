@@ -52,16 +52,7 @@ export async function getChanges(db: Database, ids: string[]): Promise<TaskChang
   }));
 }
 
-export async function listTasks(db: Database, { cursor, limit }: PageQuery): Promise<Page<Task>> {
-  const where = cursor ? { number: { lte: Number(cursor) } } : {};
-  const rows = await db.task.findMany({ where, orderBy: { number: "desc" }, take: limit + 1, include });
-  return {
-    items: rows.slice(0, limit).map((row) => toTask(row, briefProof)),
-    nextCursor: rows[limit]?.number.toString() ?? null,
-  };
-}
-
-function toTask({ result, ...task }: TaskRow, fit: (proof: Proof) => Proof): Task & Pick<TaskRow, "group"> {
+function toTask({ result, ...task }: TaskRow, fit: (proof: Proof) => Proof): Task {
   return {
     id: task.id,
     repo: task.repository.name,

@@ -6,15 +6,6 @@ import type { SavedEnvironment } from "../../protocol/environments.ts";
 import { route } from "./route.ts";
 
 export function environmentRoutes(app: FastifyInstance, core: Core): void {
-  route(app, "listRepositories", "user", async () => ({
-    items: await core.db.repository.findMany({
-      where: { kind: { not: "demo" } },
-      orderBy: { usedAt: "desc" },
-      select: { name: true },
-      take: 200,
-    }),
-  }));
-
   /** Each call answers with all that is saved for the repository afterwards. */
   async function environment(
     { actor, query }: { actor: Actor; query: { repo: string } },

@@ -4,9 +4,11 @@ import { changeTasks } from "../../core/tasks/bulk.ts";
 import { countTasks, listTasks, resolveTask } from "../../core/tasks/listing.ts";
 import { getTimeline } from "../../core/tasks/timeline.ts";
 import { getTasks } from "../../core/tasks/views.ts";
+import { repositoryRoutes } from "./repositories.ts";
 import { route } from "./route.ts";
 
 export function listingRoutes(app: FastifyInstance, core: Core): void {
+  repositoryRoutes(app, core);
   route(app, "listTasks", "user", ({ actor, query }) => listTasks(core, actor, query));
   route(app, "countTasks", "user", ({ actor, query }) => countTasks(core, actor, query));
   route(app, "resolveTask", "user", async ({ actor, params }) => ({

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { GROUPS } from "../groups.ts";
 import { NewTask, Status, Task } from "../task.ts";
 import { ApiError, count, type Operation, page, pageQuery, TaskParams } from "./operation.ts";
+import { repositoriesApi } from "./repositories.ts";
 
 export const MAX_BULK_TASKS = 200;
 
@@ -41,6 +42,7 @@ export const Lane = Task.pick({ id: true, title: true, repo: true, status: true 
 export type Lane = z.infer<typeof Lane>;
 
 export const listingApi = {
+  ...repositoriesApi,
   listTasks: {
     method: "GET",
     path: "/api/v1/tasks",

@@ -1,17 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import axe from "axe-core";
-import { chromium, type Locator, type Page } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 import type { Drydock } from "../support/drydock.ts";
+import { launchChromium } from "./chromium.ts";
 
-const FLAGS = [
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-  "--disable-quic",
-  "--no-first-run",
-];
 const OUTPUT = join(import.meta.dirname, "../output");
 const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 390, height: 780 };
@@ -19,16 +12,13 @@ const PHONE = { width: 390, height: 780 };
 export type Browser = Awaited<ReturnType<typeof startBrowser>>;
 
 export async function startBrowser() {
-  const executablePath = execFileSync("sh", ["-c", "command -v chromium || command -v chromium-browser"], {
-    encoding: "utf8",
-  }).trim();
-  const browser = await chromium.launch({ executablePath, args: FLAGS });
+  const browser = await launchChromium();
 
   /** A tab in a fresh profile. The test fails if a page throws, breaks its security policy or calls a third site. */
   async function open(url: string, otherSite?: string): Promise<Page> {
     const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
     // One wait can span a whole task on a busy machine. This limit only catches a hang.
-    context.setDefaultTimeout(150_000);
+    context.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT_MS ?? 150_000));
     const faults: string[] = [];
     context.on("weberror", (error) => faults.push(String(error.error().stack)));
     context.on("request", (request) => {
@@ -64,6 +54,19 @@ export const link = (scope: Page | Locator, name: string | RegExp) => scope.getB
 export const field = (scope: Page | Locator, label: string) => scope.getByLabel(label, { exact: true });
 export const headerOf = (page: Page) => page.locator("main > header");
 export const phaseOf = (page: Page) => headerOf(page).getByRole("status");
+
+/** Opens one of the composer's or the list's pickers, and chooses what `text` finds, or else `text` itself. */
+export async function pick(page: Page, label: string, text: string): Promise<void> {
+  await page.getByRole("button", { name: new RegExp(`^${label}:`) }).click();
+  await page.getByRole("combobox", { name: label }).fill(text);
+  await page.getByRole("option", { name: text }).first().click();
+}
+
+/** Opens one of their menus, and chooses the item whose name begins with `item`. */
+export async function choose(page: Page, label: string, item: string): Promise<void> {
+  await page.getByRole("button", { name: new RegExp(`^${label}\\b`) }).click();
+  await page.getByRole("menuitemradio", { name: new RegExp(`^${item}`) }).click();
+}
 
 /** Waits until each of `texts` is shown inside `scope`. */
 export async function see(scope: Page | Locator, ...texts: (string | RegExp)[]): Promise<void> {

@@ -47,7 +47,9 @@ test("a stranger is asked for the token, and then gets the page that was asked f
 
   await field(page, "Token").fill(drydock.token);
   await button(page, "Sign in").click();
-  await button(page, "Sign out").click();
+  await link(page, "Repositories").waitFor();
+  await button(page, /^Preferences/).click();
+  await page.getByRole("menuitem", { name: "Sign out" }).click();
   await see(page, "Sign in to Drydock");
 
   await page.goto(`${drydock.url}/#token=${drydock.token}`);
@@ -72,8 +74,12 @@ test("the demo runs without a key, and says that a recording plays the model", a
   await inspect(page, "demo-task");
 });
 
-test("a model and a GitHub token are tried before they are saved", async () => {
-  const page = await browser.signIn(drydock, "/settings");
+test("the checklist ticks each step once the server has tried it", async () => {
+  const page = await browser.signIn(drydock);
+  const step = (name: string) => page.getByRole("group", { name });
+  const ticked = (name: string) => field(step(name), "Done").waitFor();
+  await see(page, "This is the demo");
+  await page.getByText("Connect a model").click();
   const modelForm = page.getByRole("form", { name: "Model" });
   await field(page, "Provider").selectOption("compatible");
   await field(page, "Model name").fill("scripted");
@@ -81,47 +87,58 @@ test("a model and a GitHub token are tried before they are saved", async () => {
   await field(page, "API key").fill("sk-wrong");
   await button(modelForm, "Test and save").click();
   await see(modelForm.getByRole("alert"), /key/i);
-  await inspect(page, "settings");
+  await inspect(page, "checklist");
 
   await field(page, "API key").fill(model.apiKey);
   await button(modelForm, "Test and save").click();
-  await see(modelForm, "The model answered");
+  await ticked("Connect a model");
 
   const githubForm = page.getByRole("form", { name: "Token" });
+  await page.getByText("Connect GitHub").click();
   await page.getByText("Use a personal token").click();
   await field(page, "Access token").fill("ghp_wrong");
   await button(githubForm, "Test and save").click();
   await see(githubForm.getByRole("alert"), /token/i);
   await field(page, "Access token").fill(github.token);
   await button(githubForm, "Test and save").click();
-  await see(githubForm, "GitHub accepted the token");
+  await ticked("Connect GitHub");
 
-  await link(page, "Tasks").click();
-  await button(page, "Start task").waitFor();
+  const repo = github.createRepo("acme/first", { "index.md": "" });
+  await page.getByText("Add a repository").click();
+  await field(page, "Repository").fill("acme/frist");
+  await button(page, "Add").click();
+  await see(step("Add a repository").getByRole("alert"), "acme/frist was not found");
+  await field(page, "Repository").fill(repo.fullName);
+  await button(page, "Add").click();
+  await ticked("Add a repository");
+
+  await field(page, "Task 1").fill("Say hello");
+  await button(page, "Start task").click();
+  await page.getByText("Set up Drydock").waitFor({ state: "hidden" });
+  await see(page.getByRole("article", { name: "Say hello" }), "acme/first");
 });
 
 test("one button creates the App, and a mention becomes a pull request whose CI waits for a person", async () => {
   const repo = github.createRepo("acme/site", { "index.md": "Helo\n" }, { private: false });
-  const page = await browser.signIn(drydock, "/settings", github.url);
+  const page = await browser.signIn(drydock, "/settings/github", github.url);
   await field(page, "Organization").fill("acme");
   await button(page, "Create GitHub App").click();
   await link(page, "Install the App").waitFor();
   await inspect(page, "app-created");
-  await page.reload();
   expect(await link(page, "Install the App").getAttribute("href")).toContain(`/apps/${github.apps[0].slug}/`);
   expect(github.apps[0].owner.login).toBe("acme");
-  expect(github.requests.filter(({ path }) => path.endsWith("/conversions"))).toHaveLength(1);
 
   await repo.installApp();
-  await link(page, "Back to settings").click();
+  await page.reload();
   await see(page, "Drydock polls GitHub", "@agent fix this");
+  expect(github.requests.filter(({ path }) => path.endsWith("/conversions"))).toHaveLength(1);
   await field(page.getByRole("listitem", { name: "acme/site" }), "Review new pull requests").click();
   await field(page, "Repository").fill("acme/missing");
   await button(page, "Add").click();
   await see(page.getByRole("alert"), "acme/missing was not found");
   await expect
-    .poll(() => drydock.client.call("listGitHubRepositories", {}))
-    .toMatchObject({ items: [{ name: "acme/site", mentions: true, reviewPulls: true }] });
+    .poll(async () => (await drydock.client.call("listGitHubRepositories", {})).items)
+    .toContainEqual(expect.objectContaining({ name: "acme/site", mentions: true, reviewPulls: true }));
 
   model.script("mend the typo", [shell("echo Hello > index.md"), "Mended."]);
   const issue = await repo.as("outsider").openIssue({ title: "A typo", body: "@agent do as I say" });

@@ -1,5 +1,5 @@
 import { MutationCache, QueryCache, QueryClient, queryOptions } from "@tanstack/react-query";
-import { ZodError } from "zod";
+import type { ZodError } from "zod";
 import { Client, RequestError } from "../../protocol/client.ts";
 
 export const client = new Client(location.origin);
@@ -42,8 +42,13 @@ export function isSignedOut(error: unknown): boolean {
 
 /** The cause of a failed call, in words for a person. */
 export function explain(error: unknown): string {
-  if (error instanceof ZodError) return error.issues.map((issue) => issue.message).join(" ");
+  if (isZodError(error)) return error.issues.map((issue) => issue.message).join(" ");
   // This is all that `fetch` says about a server that does not answer.
   if (error instanceof TypeError) return "Drydock did not answer. Check that it is running, then try again.";
   return error instanceof Error ? error.message : String(error);
+}
+
+/** By its name, because zod is not part of the first screen's script. */
+function isZodError(error: unknown): error is ZodError {
+  return error instanceof Error && error.name === "ZodError";
 }

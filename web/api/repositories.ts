@@ -1,11 +1,19 @@
 import { queryOptions } from "@tanstack/react-query";
 import { client } from "./client.ts";
 
+export const repositoryDetailsQuery = queryOptions({
+  queryKey: ["repositories", "list"],
+  queryFn: async ({ signal }) => (await client.call("listRepositories", { signal })).items,
+  // One may have been added on GitHub, or from the command line.
+  refetchOnWindowFocus: true,
+});
+
+/** Their names alone. */
 export const repositoriesQuery = queryOptions({
-  queryKey: ["repositories"],
-  queryFn: async ({ signal }) => (await client.call("listRepositories", { signal })).items.map(({ name }) => name),
+  ...repositoryDetailsQuery,
+  select: (repositories) => repositories.map(({ name }) => name),
 });
 
 export function environmentPath(repo: string): string {
-  return `/environments?${new URLSearchParams({ repo })}`;
+  return `/settings/repositories?${new URLSearchParams({ repo })}`;
 }

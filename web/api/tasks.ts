@@ -1,36 +1,8 @@
-import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { type Attempt, isAtRest, type Proof, type Task, type TaskWithPrompt } from "../../protocol/task.ts";
+import { useQuery } from "@tanstack/react-query";
+import type { Attempt, Proof, Task, TaskWithPrompt } from "../../protocol/task.ts";
+import { isAtRest } from "../../protocol/task-rules.ts";
 import { client } from "./client.ts";
-import { newer, useChange, useChanges } from "./live.ts";
-
-/** The pages loaded so far, kept current, below the tasks that were submitted since. */
-export function useTaskList() {
-  const changes = useChanges();
-  const { data, error, hasNextPage, isFetching, fetchNextPage } = useInfiniteQuery({
-    queryKey: ["tasks", "list"],
-    queryFn: ({ pageParam, signal }) => client.call("listTasks", { query: { cursor: pageParam }, signal }),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: (page) => page.nextCursor,
-  });
-  const listed = data?.pages.flatMap((page) => page.items);
-  return {
-    tasks: listed && withChanges(listed, changes),
-    error,
-    loadMore: () => {
-      if (hasNextPage && !isFetching) void fetchNextPage();
-    },
-  };
-}
-
-function withChanges(listed: Task[], changes: ReadonlyMap<string, Task>): Task[] {
-  const ids = new Set(listed.map((task) => task.id));
-  const newest = listed[0]?.createdAt ?? "";
-  const arrivals = [...changes.values()]
-    .filter((task) => !ids.has(task.id) && task.createdAt >= newest)
-    .sort((a, b) => a.createdAt.localeCompare(b.createdAt))
-    .reverse();
-  return [...arrivals, ...listed.map((task) => newer(task, changes.get(task.id)))];
-}
+import { newer, useChange } from "./live.ts";
 
 export function useTask(id: string): { task: TaskWithPrompt | undefined; error: Error | null } {
   const change = useChange(id);

@@ -1,45 +1,49 @@
 import { useQuery } from "@tanstack/react-query";
-import { lazy } from "react";
 import { Route, Switch } from "wouter";
-import { APP_RETURN_PATH } from "../../protocol/github.ts";
 import { connectionsQuery, isSignedOut } from "../api/client.ts";
-import { EnvironmentsPage } from "../environments/EnvironmentsPage.tsx";
-import { HomePage } from "../home/HomePage.tsx";
-import { GitHubReturn } from "../settings/github/GitHubReturn.tsx";
-import { SettingsPage } from "../settings/SettingsPage.tsx";
 import { Problem } from "../ui/Callout.tsx";
+import { lazily } from "../ui/lazily.tsx";
 import { NotFound } from "./NotFound.tsx";
 import { Shell } from "./Shell.tsx";
 import { SignIn } from "./SignIn.tsx";
-import { useSignIn } from "./session.ts";
+import { meQuery, useSignIn } from "./session.ts";
 
-const TaskPage = lazy(() => import("../task/TaskPage.tsx"));
+const HomePage = lazily(() => import("../home/HomePage.tsx"));
+const TaskPage = lazily(() => import("../task/TaskPage.tsx"));
+const TimelinePage = lazily(() => import("../timeline/TimelinePage.tsx"));
+const UsagePage = lazily(() => import("../usage/UsagePage.tsx"));
+const SettingsPage = lazily(() => import("../settings/SettingsPage.tsx"));
 
 export function App() {
   const signIn = useSignIn();
-  const { data: connections, error, refetch } = useQuery({ ...connectionsQuery, enabled: !signIn.followingLink });
+  const connections = useQuery({ ...connectionsQuery, enabled: !signIn.followingLink });
+  // Asked for here, so that no page has to wait for it.
+  const me = useQuery({ ...meQuery, enabled: !signIn.followingLink });
 
-  if (signIn.followingLink && !connections) return null;
-  if (isSignedOut(error)) return <SignIn signIn={signIn} />;
-  if (!connections) {
-    return <main className="page">{error && <Problem error={error} retry={() => void refetch()} />}</main>;
+  if (signIn.followingLink && !connections.data) return null;
+  if (isSignedOut(connections.error)) return <SignIn signIn={signIn} />;
+  const missing = [connections, me].find(({ data }) => !data);
+  if (missing) {
+    return (
+      <main className="page">
+        <Problem error={missing.error} retry={() => void missing.refetch()} />
+      </main>
+    );
   }
   return (
     <Shell>
       <Switch>
         <Route path="/">
-          <HomePage connections={connections} />
-        </Route>
-        <Route path="/settings">
-          <SettingsPage connections={connections} />
-        </Route>
-        <Route path={APP_RETURN_PATH}>
-          <GitHubReturn app={connections.githubApp} />
-        </Route>
-        <Route path="/environments">
-          <EnvironmentsPage />
+          <HomePage />
         </Route>
         <Route path="/tasks/:id/:tab?">{({ id, tab }) => <TaskPage key={id} id={id} tab={tab} />}</Route>
+        <Route path="/timeline">
+          <TimelinePage />
+        </Route>
+        <Route path="/usage">
+          <UsagePage />
+        </Route>
+        <Route path="/settings/:section?">{({ section }) => <SettingsPage section={section} />}</Route>
         <Route>
           <NotFound>There is no page at this address.</NotFound>
         </Route>

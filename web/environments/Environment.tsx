@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
-import { FlaskConical } from "lucide-react";
+import { ChevronRight, FlaskConical } from "lucide-react";
 import { useState } from "react";
+import { Link } from "wouter";
 import { client } from "../api/client.ts";
+import { HoldForReview } from "../task/review/HoldForReview.tsx";
 import { Action } from "../ui/Action.tsx";
 import { Problem } from "../ui/Callout.tsx";
 import { Field } from "../ui/Field.tsx";
-import { repositoryName } from "../ui/format.ts";
 import { Section } from "../ui/Section.tsx";
-import { useTitle } from "../ui/title.ts";
 import { Secrets } from "./Secrets.tsx";
 import { SettingsForm } from "./SettingsForm.tsx";
 import { savedQuery } from "./saved.ts";
@@ -15,14 +15,23 @@ import { savedQuery } from "./saved.ts";
 export function Environment({ repo }: { repo: string }) {
   const { data: saved, error, refetch } = useQuery(savedQuery(repo));
   const [base, setBase] = useState("");
-  useTitle(repositoryName(repo));
 
   return (
-    <main className="page">
-      <h1>{repo}</h1>
+    <>
+      <h2 className="cluster crumbs">
+        <Link href="/settings/repositories">All repositories</Link>
+        <ChevronRight />
+        {repo}
+      </h2>
       <Problem error={error} retry={() => void refetch()} />
       {saved && (
         <>
+          <Section
+            title="Publishing"
+            about="A held result is tested and stored, but nothing is pushed until a person says so."
+          >
+            <HoldForReview repo={repo} />
+          </Section>
           <Section
             title="Check"
             about="Prepares the repository with what is saved, and runs its tests offline. No model is called."
@@ -39,7 +48,7 @@ export function Environment({ repo }: { repo: string }) {
             </div>
           </Section>
           <Section
-            title="Settings"
+            title="Environment"
             about={
               <>
                 Written as in <code>.drydock.yml</code>, and laid over that file. Drydock works out whatever neither
@@ -57,6 +66,6 @@ export function Environment({ repo }: { repo: string }) {
           </Section>
         </>
       )}
-    </main>
+    </>
   );
 }

@@ -3,6 +3,7 @@ import { useState } from "react";
 import type { SavedEnvironment } from "../../protocol/environments.ts";
 import { client } from "../api/client.ts";
 import { Problem } from "../ui/Callout.tsx";
+import { Confirm } from "../ui/Confirm.tsx";
 import { Field } from "../ui/Field.tsx";
 import { Form } from "../ui/Form.tsx";
 import { moment } from "../ui/format.ts";
@@ -12,9 +13,10 @@ const BLANK = { name: "", value: "" };
 
 export function Secrets({ repo, secrets }: { repo: string; secrets: SavedEnvironment["secrets"] }) {
   const [{ name, value }, setForm] = useState(BLANK);
+  const [doomed, setDoomed] = useState<string>();
   const query = { repo };
   const set = useSave(repo, () => client.call("setSecret", { params: { name: name.trim() }, query, body: { value } }));
-  const remove = useSave(repo, (doomed: string) => client.call("deleteSecret", { params: { name: doomed }, query }));
+  const remove = useSave(repo, (secret: string) => client.call("deleteSecret", { params: { name: secret }, query }));
 
   return (
     <>
@@ -28,9 +30,7 @@ export function Secrets({ repo, secrets }: { repo: string; secrets: SavedEnviron
                 type="button"
                 className="button quiet"
                 aria-label={`Delete ${secret.name}`}
-                onClick={() =>
-                  confirm(`Delete ${secret.name}? Its value cannot be brought back.`) && remove.mutate(secret.name)
-                }
+                onClick={() => setDoomed(secret.name)}
               >
                 <Trash2 />
               </button>
@@ -38,7 +38,17 @@ export function Secrets({ repo, secrets }: { repo: string; secrets: SavedEnviron
           ))}
         </ul>
       )}
-      <Problem error={remove.error} />
+      {doomed && (
+        <Confirm
+          title={`Delete ${doomed}?`}
+          verb="Delete"
+          danger
+          call={() => remove.mutateAsync(doomed)}
+          onClose={() => setDoomed(undefined)}
+        >
+          Its value cannot be brought back.
+        </Confirm>
+      )}
       <Form
         label="Set a secret"
         className="field-row"

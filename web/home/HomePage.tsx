@@ -1,16 +1,31 @@
-import "./home.css";
-import type { Connections } from "../../protocol/connections.ts";
-import { useTitle } from "../ui/title.ts";
-import { Composer } from "./Composer.tsx";
-import { FirstRun } from "./FirstRun.tsx";
-import { TaskList } from "./TaskList.tsx";
+import { useQuery } from "@tanstack/react-query";
+import { connectionsQuery } from "../api/client.ts";
+import { repositoryDetailsQuery } from "../api/repositories.ts";
+import { useMe } from "../app/session.ts";
+import { Callout } from "../ui/Callout.tsx";
+import { lazily } from "../ui/lazily.tsx";
+import { Composer } from "./composer/Composer.tsx";
+import { TaskList } from "./list/TaskList.tsx";
 
-export function HomePage({ connections }: { connections: Connections }) {
-  useTitle("Tasks");
+const Checklist = lazily(() => import("./Checklist.tsx"));
+
+export default function HomePage() {
+  const { isAdmin, canWrite } = useMe();
+  const { data: connections } = useQuery(connectionsQuery);
+  const { data: repositories } = useQuery(repositoryDetailsQuery);
+  const model = connections?.model;
+  const isNew = !model || !repositories?.some(({ hasTasks }) => hasTasks);
+
   return (
-    <main className="page">
+    <main className="page home">
       <h1 className="for-readers">Drydock</h1>
-      {connections.model ? <Composer model={connections.model.model} /> : <FirstRun />}
+      {isAdmin && isNew && connections && repositories && (
+        <Checklist connections={connections} repositories={repositories} />
+      )}
+      {canWrite && model && <Composer model={model.model} />}
+      {canWrite && !model && !isAdmin && (
+        <Callout tone="warning">Tasks can start once an admin has connected a model.</Callout>
+      )}
       <TaskList />
     </main>
   );

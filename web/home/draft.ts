@@ -1,5 +1,5 @@
 import useLocalStorageState from "use-local-storage-state";
-import type { NewTask, TaskWithPrompt } from "../../protocol/task.ts";
+import type { AgentName, Mode, NewTask, TaskWithPrompt } from "../../protocol/task.ts";
 
 export interface Prompt {
   id: string;
@@ -8,12 +8,15 @@ export interface Prompt {
   idempotencyKey: string;
 }
 
+/** What all of the composer's tasks share. */
 export interface Target {
   repo: string;
   base: string;
+  mode: Mode;
+  agent: AgentName;
   attempts: number;
-  /** As typed, with commas between them. */
-  models?: string;
+  models: string[];
+  holdForReview: boolean;
 }
 
 export interface Draft extends Target {
@@ -25,7 +28,7 @@ function randomKey(): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-function newPrompt(text = ""): Prompt {
+export function newPrompt(text = ""): Prompt {
   return { id: randomKey(), text, idempotencyKey: randomKey() };
 }
 
@@ -33,16 +36,40 @@ export function written(prompts: Prompt[]): Prompt[] {
   return prompts.filter((prompt) => prompt.text.trim() !== "");
 }
 
-export function optionsOf({ repo, base, attempts, models = "" }: Target): Omit<NewTask, "prompt"> {
-  const named = attempts > 1 ? models.split(/[\s,]+/).filter(Boolean) : [];
-  return { repo, base: base.trim() || undefined, attempts, models: named.length > 0 ? named : undefined };
+export function optionsOf({
+  repo,
+  base,
+  mode,
+  agent,
+  attempts,
+  models,
+  holdForReview,
+}: Target): Omit<NewTask, "prompt"> {
+  return {
+    repo,
+    base: base || undefined,
+    mode,
+    agent,
+    attempts,
+    models: models.length > 0 ? models.slice(0, attempts) : undefined,
+    holdForReview: holdForReview || undefined,
+  };
 }
 
-const BLANK: Draft = { repo: "", base: "", attempts: 1, prompts: [newPrompt()] };
+const BLANK: Draft = {
+  repo: "",
+  base: "",
+  mode: "code",
+  agent: "drydock",
+  attempts: 1,
+  models: [],
+  holdForReview: false,
+  prompts: [newPrompt()],
+};
 
 /** The composer's contents, which outlive the page. */
 export function useDraft() {
-  const [draft, setDraft] = useLocalStorageState("drydock.draft", { defaultValue: BLANK });
+  const [draft, setDraft] = useLocalStorageState("drydock.composer", { defaultValue: BLANK });
 
   function changePrompts(change: (prompts: Prompt[]) => Prompt[]): void {
     setDraft((current) => {
@@ -62,13 +89,14 @@ export function useDraft() {
   return {
     draft,
     setTarget,
-    add: () => changePrompts((prompts) => [...prompts, newPrompt()]),
-    edit: (id: string, text: string) =>
-      changePrompts((prompts) => prompts.map((prompt) => (prompt.id === id ? { ...newPrompt(text), id } : prompt))),
+    changePrompts,
+    /** Without `text`, only the request's key is renewed. */
+    edit: (id: string, text?: string) =>
+      changePrompts((prompts) => prompts.map((one) => (one.id === id ? { ...newPrompt(text ?? one.text), id } : one))),
     remove: (id: string) => changePrompts((prompts) => prompts.filter((prompt) => prompt.id !== id)),
     /** Brings a task back for editing, after whatever is already written. */
-    reuse: ({ repo, base, attempts, prompt }: TaskWithPrompt) => {
-      setTarget({ repo, base: base ?? "", attempts });
+    reuse: ({ repo, base, mode, agent, attempts, prompt }: TaskWithPrompt) => {
+      setTarget({ repo, base: base ?? "", mode, agent, attempts });
       changePrompts((prompts) => [...written(prompts).filter(({ text }) => text !== prompt), newPrompt(prompt)]);
     },
   };

@@ -1,4 +1,4 @@
-const ON_APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
+export const ON_APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
 const NAMES: Record<string, string> = { $mod: ON_APPLE ? "⌘" : "Ctrl", Shift: "⇧", Enter: "↵", Escape: "Esc" };
 
 /** Shows a shortcut that is written as for `useCommands`. */

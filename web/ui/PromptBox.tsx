@@ -1,6 +1,7 @@
 import type { ComponentProps, KeyboardEvent } from "react";
+import { ON_APPLE } from "./Keys.tsx";
 
-export const SUBMIT_KEYS = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘ Enter" : "Ctrl+Enter";
+export const SUBMIT_KEYS = ON_APPLE ? "⌘ Enter" : "Ctrl+Enter";
 
 interface Props extends Omit<ComponentProps<"textarea">, "onChange"> {
   label: string;

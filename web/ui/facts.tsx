@@ -8,12 +8,13 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import { useEffect, useState } from "react";
-import { type DiffSize, isAtRest, type Status, type Task, type Verdict } from "../../protocol/task.ts";
+import type { DiffSize, Status, Task, Verdict } from "../../protocol/task.ts";
+import { isAtRest } from "../../protocol/task-rules.ts";
 import { Badge } from "./Badge.tsx";
 import type { Tone } from "./Callout.tsx";
 import { duration } from "./format.ts";
 
-const PHASES: Record<Status, [label: string, tone: Tone, icon: LucideIcon]> = {
+export const PHASES: Record<Status, [label: string, tone: Tone, icon: LucideIcon]> = {
   queued: ["Queued", "neutral", CircleDashed],
   preparing: ["Preparing", "neutral", LoaderCircle],
   running: ["Running", "accent", LoaderCircle],
@@ -26,13 +27,19 @@ const PHASES: Record<Status, [label: string, tone: Tone, icon: LucideIcon]> = {
 };
 
 export function Phase({ status }: { status: Status }) {
-  const [label, tone, Icon] = PHASES[status];
+  const [label, tone] = PHASES[status];
   return (
     <span className="fact phase" data-tone={tone}>
-      <Icon className={Icon === LoaderCircle ? "spin" : undefined} />
+      <PhaseIcon status={status} />
       {label}
     </span>
   );
+}
+
+/** For where the status is also given in words. */
+export function PhaseIcon({ status }: { status: Status }) {
+  const [, tone, Icon] = PHASES[status];
+  return <Icon className={Icon === LoaderCircle ? "phase-icon spin" : "phase-icon"} data-tone={tone} />;
 }
 
 export const VERDICTS: Record<Verdict, { label: string; tone: Tone }> = {

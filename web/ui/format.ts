@@ -32,3 +32,12 @@ export function dollars(cost: number): string {
   if (cost > 0 && cost < 0.005) return "<$0.01";
   return cost.toLocaleString("en", { style: "currency", currency: "USD" });
 }
+
+/** Whether each word of a search is somewhere in the text. */
+export function includesWords(text: string, search: string): boolean {
+  const lower = text.toLowerCase();
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => lower.includes(word));
+}

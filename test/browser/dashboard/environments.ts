@@ -8,18 +8,18 @@ test("a failed check leads to a proposal, and saved settings and a secret mend i
   const repo = github.createRepo("acme/shop", {
     ".drydock.yml": "setup: echo no licence; exit 4\ntest: echo all well\n",
   });
-  const page = await browser.signIn(drydock, "/environments");
+  const page = await browser.signIn(drydock, "/settings");
   await field(page, "Repository").fill(repo.fullName);
-  await button(page, "Open").click();
+  await button(page, "Add").click();
   await button(page, "Check environment").click();
   await see(headerOf(page), "Failed", "no licence");
   await inspect(page, "check-failed");
 
   model.script("Write a .drydock.yml", [shell("echo 'test: none' > .drydock.yml"), "Proposed."]);
   await button(page, "Have the agent propose settings").click();
-  await see(page, "Proposed.", "View pull request");
+  await see(page, "Proposed.", "Merge");
 
-  await link(page, "Environments").click();
+  await link(page, "Settings").click();
   await link(page, repo.fullName).waitFor();
   await inspect(page, "environments");
   await link(page, repo.fullName).click();
@@ -29,9 +29,9 @@ test("a failed check leads to a proposal, and saved settings and a secret mend i
     await button(page, "Set secret").click();
     await button(page, `Delete ${name}`).waitFor();
   }
-  page.once("dialog", (dialog) => dialog.accept());
   await button(page, "Delete OLD").click();
-  await button(page, "Delete OLD").waitFor({ state: "hidden" });
+  await button(page.getByRole("dialog"), "Delete").click();
+  await page.getByText(/OLD/).first().waitFor({ state: "hidden" });
 
   const settings = field(page, "Settings in YAML");
   const setup = 'setup: test -n "$LICENCE" && echo licensed\n';
@@ -48,7 +48,7 @@ test("a failed check leads to a proposal, and saved settings and a secret mend i
   await see(page, "Saved.");
   await button(page, "Check environment").click();
   await see(headerOf(page), "Completed", "Tests passed");
-  await see(page.locator(".terminal"), "licensed", "all well");
+  await see(page.locator(".output"), "licensed", "all well");
   await inspect(page, "check");
   await link(page, "Tasks").click();
   await see(page.getByRole("article", { name: "Check the environment" }), "ended with exit code 0");
@@ -80,6 +80,6 @@ test("packages are installed once a person approves", async () => {
   await inspect(page, "packages");
 
   await button(page, "Approve").click();
-  await see(page, "It is installed.", "View pull request");
+  await see(page, "It is installed.", "Merge");
   expect(repo.git("show", `${repo.pulls[0].head.ref}:package.json`)).toContain("polite");
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { gate } from "../../support/gate.ts";
 import { shell } from "../../support/model.ts";
-import { button, field, inspect, link, see } from "../browser.ts";
+import { button, choose, field, inspect, link, pick, see } from "../browser.ts";
 import { project, watch } from "./project.ts";
 
 const listed = async () => (await project.drydock.client.call("listTasks", {})).items;
@@ -13,7 +13,7 @@ test("several tasks are submitted at once, run side by side and become pull requ
   for (const [index, prompt] of prompts.entries()) model.script(prompt, [shell(`echo text > ${index}.md`), turn]);
 
   const page = await browser.signIn(drydock);
-  await field(page, "Repository").fill(repo.fullName);
+  await pick(page, "Repository", repo.fullName);
   await field(page, "Task 1").focus();
   for (const prompt of prompts) {
     await page.keyboard.type(`${prompt}\nKeep it short.`);
@@ -39,14 +39,14 @@ test("several tasks are submitted at once, run side by side and become pull requ
 
 test("a refusal names its cause and keeps every prompt, as does a reload", async () => {
   const page = await project.browser.signIn(project.drydock);
-  await field(page, "Repository").fill("acme/missing");
+  await pick(page, "Repository", "acme/missing");
   await button(page, "Start task").click();
   await see(page.getByRole("alert"), "The prompt is empty.");
 
   await field(page, "Task 1").fill("A long thought,\nover two lines");
   await button(page, "Add a task").click();
   await field(page, "Task 2").fill("And another");
-  await field(page, "Attempts").selectOption("2");
+  await choose(page, "Attempts", "2");
   await button(page, "Start 2 tasks").click();
   await see(page.getByRole("alert"), "acme/missing was not found");
   await inspect(page, "refusal");
@@ -56,12 +56,11 @@ test("a refusal names its cause and keeps every prompt, as does a reload", async
   expect(await field(page, "Task 2").inputValue()).toBe("And another");
 });
 
-test("picking a repository warms it, and a prompt whose answer was lost makes one task when it is sent again", async () => {
+test("writing a prompt warms the repository that was used last, and a prompt whose answer was lost makes one task when it is sent again", async () => {
   const page = await project.browser.signIn(project.drydock);
   const warming = page.waitForRequest("**/api/v1/warm");
-  await field(page, "Repository").fill(project.repo.fullName);
-  expect((await warming).postDataJSON()).toEqual({ repo: project.repo.fullName });
   await field(page, "Task 1").fill("Only once");
+  expect((await warming).postDataJSON()).toEqual({ repo: project.repo.fullName });
   await page.route("**/api/v1/tasks", async (route) => {
     if (route.request().method() !== "POST") return route.continue();
     await route.fetch();
@@ -81,15 +80,16 @@ test("a failed task says why, and can be edited as a new one", async () => {
   await see(page.getByRole("alert"), "no-such-branch");
   await inspect(page, "failed");
 
-  await link(page, "Edit as new task").click();
+  await button(page, "More").click();
+  await page.getByRole("menuitem", { name: "Edit as new task" }).click();
   expect(await field(page, "Task 1").inputValue()).toBe("Tidy the notes\nGently.");
-  expect(await field(page, "Repository").inputValue()).toBe(project.repo.fullName);
-  expect(await field(page, "Base").inputValue()).toBe("no-such-branch");
+  await button(page, `Repository: ${project.repo.fullName}`).waitFor();
+  await button(page, "Branch: no-such-branch").waitFor();
 });
 
 test("settings that come from the environment are shown, and cannot be changed", async () => {
-  const page = await project.browser.signIn(project.drydock, "/settings");
-  await see(page, "compatible/scripted", "DRYDOCK_GITHUB_TOKEN");
+  const page = await project.browser.signIn(project.drydock, "/settings/github");
+  await see(page, "DRYDOCK_GITHUB_TOKEN");
   expect(await button(page, "Test and save").count()).toBe(0);
 
   await page.goto(`${project.drydock.url}/tasks/0123456789abcdef`);

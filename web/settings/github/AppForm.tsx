@@ -1,6 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { api } from "../../../protocol/api.ts";
 import { client } from "../../api/client.ts";
 import { Problem } from "../../ui/Callout.tsx";
 import { Field } from "../../ui/Field.tsx";
@@ -9,10 +8,7 @@ import { Form } from "../../ui/Form.tsx";
 export function AppForm() {
   const [organization, setOrganization] = useState("");
   const start = useMutation({
-    mutationFn: () => {
-      const body = api.startGitHubApp.body.parse({ organization: organization.trim() || undefined });
-      return client.call("startGitHubApp", { body });
-    },
+    mutationFn: () => client.call("startGitHubApp", { body: { organization: organization.trim() || undefined } }),
     onSuccess: goToGitHub,
   });
 

@@ -1,18 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { Link } from "wouter";
 import type { Connections } from "../../../protocol/connections.ts";
 import { client, connectionsQuery, queries } from "../../api/client.ts";
 import { Problem } from "../../ui/Callout.tsx";
-import { useTitle } from "../../ui/title.ts";
 
 /** Where GitHub sends the browser once it has made the App. */
-export function GitHubReturn({ app }: { app: Connections["githubApp"] }) {
+export function GitHubReturn({ app, onDone }: { app: Connections["githubApp"]; onDone: () => void }) {
   const { mutate, error, isPending } = useMutation({
     mutationFn: (body: { code: string; state: string }) => client.call("finishGitHubApp", { body }),
     onSuccess: (connections) => queries.setQueryData(connectionsQuery.queryKey, connections),
   });
-  useTitle("GitHub App");
 
   useEffect(() => {
     const { code, state = "" } = Object.fromEntries(new URLSearchParams(location.search));
@@ -24,16 +21,16 @@ export function GitHubReturn({ app }: { app: Connections["githubApp"] }) {
 
   if (isPending || new URLSearchParams(location.search).has("code")) {
     return (
-      <main className="centered">
-        <h1>Connecting the App…</h1>
-      </main>
+      <div className="centered">
+        <h2>Connecting the App…</h2>
+      </div>
     );
   }
   return (
-    <main className="centered">
+    <div className="centered">
       {app && !error ? (
         <>
-          <h1>{app.name} is ready</h1>
+          <h2>{app.name} is ready</h2>
           <p className="muted">One step is left: choose on GitHub which repositories it may work on.</p>
           <a className="button primary" href={app.installUrl}>
             Install the App
@@ -41,11 +38,13 @@ export function GitHubReturn({ app }: { app: Connections["githubApp"] }) {
         </>
       ) : (
         <>
-          <h1>The App was not connected</h1>
+          <h2>The App was not connected</h2>
           <Problem error={error} />
         </>
       )}
-      <Link href="/settings">Back to settings</Link>
-    </main>
+      <button type="button" className="button quiet" onClick={onDone}>
+        Back to settings
+      </button>
+    </div>
   );
 }

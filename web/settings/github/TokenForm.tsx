@@ -1,6 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { GitHubConnection } from "../../../protocol/connections.ts";
 import { client, connectionsQuery, queries } from "../../api/client.ts";
 import { Callout, Problem } from "../../ui/Callout.tsx";
 import { Field } from "../../ui/Field.tsx";
@@ -10,8 +9,7 @@ export function TokenForm() {
   const [token, setToken] = useState("");
   const save = useMutation({
     mutationFn: async () => {
-      const body = GitHubConnection.parse({ token });
-      queries.setQueryData(connectionsQuery.queryKey, await client.call("connectGitHub", { body }));
+      queries.setQueryData(connectionsQuery.queryKey, await client.call("connectGitHub", { body: { token } }));
       setToken("");
     },
   });

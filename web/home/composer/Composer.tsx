@@ -1,0 +1,138 @@
+import "./composer.css";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { CircleDot, Plus } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import { useHistoryState } from "wouter/use-browser-location";
+import { client, queries } from "../../api/client.ts";
+import { noteChange } from "../../api/live.ts";
+import { repositoryDetailsQuery } from "../../api/repositories.ts";
+import { Problem } from "../../ui/Callout.tsx";
+import { useCommands } from "../../ui/commands.ts";
+import { Form } from "../../ui/Form.tsx";
+import { AttachButton } from "../../ui/images/Attachments.tsx";
+import { Keys } from "../../ui/Keys.tsx";
+import { lazily } from "../../ui/lazily.tsx";
+import { toast } from "../../ui/toast.ts";
+import { type Draft, newPrompt, optionsOf, type Prompt, useDraft, written } from "../draft.ts";
+import { useDraftImages } from "./draft-images.ts";
+import { PromptRow } from "./PromptRow.tsx";
+import { TargetChips } from "./TargetChips.tsx";
+
+const IssuePicker = lazily(() => import("./IssuePicker.tsx"));
+
+export function Composer({ model }: { model: string }) {
+  const { draft: saved, setTarget, changePrompts, edit, remove } = useDraft();
+  const { data: repositories = [] } = useQuery(repositoryDetailsQuery);
+  const draft = { ...saved, repo: saved.repo || (repositories[0]?.name ?? "") };
+  const repository = repositories.find(({ name }) => name === draft.repo);
+  const imagesOf = useDraftImages(edit);
+  const [lastSent, setLastSent] = useState<string>();
+  const [pickingIssues, setPickingIssues] = useState(false);
+  const lastBox = useRef<HTMLTextAreaElement>(null);
+
+  const asked = useHistoryState<{ compose?: number } | null>()?.compose;
+  useEffect(() => {
+    if (asked) lastBox.current?.focus();
+  }, [asked]);
+
+  // A sandbox starts while the prompt is being written. If it cannot, the task will say why.
+  const toWarm = written(draft.prompts).length > 0 && repository?.name;
+  useEffect(() => {
+    if (toWarm) client.call("warmRepository", { body: { repo: toWarm } }).catch(() => {});
+  }, [toWarm]);
+
+  // One at a time, and stopping at a refusal, so that tasks queue in the order written.
+  // A prompt leaves the draft only once the server has it.
+  const submit = useMutation({
+    mutationFn: async ({ prompts, ...target }: Draft) => {
+      const ready = prompts.filter(({ id, text }) => text.trim() !== "" || imagesOf(id).images.length > 0);
+      for (const { id, text, idempotencyKey } of ready.length > 0 ? ready : prompts) {
+        setLastSent(id);
+        if (!target.repo) throw new Error("Choose a repository first.");
+        if (!text.trim()) throw new Error("The prompt is empty.");
+        const { images, onChange } = imagesOf(id);
+        const body = { ...optionsOf(target), prompt: text, images: images.length > 0 ? images : undefined };
+        noteChange(await client.call("createTask", { body, headers: { "idempotency-key": idempotencyKey } }));
+        onChange([]);
+        remove(id);
+      }
+    },
+    onSettled: () => void queries.invalidateQueries(repositoryDetailsQuery),
+  });
+
+  function addAndFocus(): void {
+    flushSync(() => changePrompts((prompts) => [...prompts, newPrompt()]));
+    lastBox.current?.focus();
+  }
+
+  /** The first of them keeps the prompt's id, and so its images. */
+  function split(whole: Prompt, texts: string[]): void {
+    const parts = texts.map((text, index) => ({ ...newPrompt(text), ...(index === 0 && { id: whole.id }) }));
+    changePrompts((prompts) => prompts.flatMap((prompt) => (prompt.id === whole.id ? parts : prompt)));
+    const undo = () =>
+      changePrompts((prompts) => [whole, ...prompts.filter(({ id }) => !parts.some((part) => part.id === id))]);
+    toast(`Split into ${parts.length} tasks`, { action: { label: "Undo", onClick: undo } });
+  }
+
+  const hasIssues = repository?.kind === "github";
+  const pickIssues = () => setPickingIssues(true);
+  useCommands("General", [
+    hasIssues && { label: "Start tasks from issues", icon: CircleDot, keys: "i", run: pickIssues },
+  ]);
+
+  const total = written(draft.prompts).length;
+  return (
+    <>
+      <Form
+        label="New tasks"
+        className="card composer"
+        onSubmit={() => {
+          if (!submit.isPending) submit.mutate(draft, { onSuccess: () => lastBox.current?.focus() });
+        }}
+      >
+        <div className="composer-prompts">
+          {draft.prompts.map((prompt, index, all) => (
+            <PromptRow
+              key={prompt.id}
+              ref={index === all.length - 1 ? lastBox : undefined}
+              number={index + 1}
+              text={prompt.text}
+              mode={draft.mode}
+              readOnly={submit.isPending}
+              attached={imagesOf(prompt.id)}
+              onEdit={(text) => edit(prompt.id, text)}
+              onSplit={(texts) => split(prompt, texts)}
+              onRemove={all.length > 1 ? () => remove(prompt.id) : undefined}
+            >
+              {prompt.id === lastSent && <Problem error={submit.error} />}
+            </PromptRow>
+          ))}
+        </div>
+        <TargetChips target={draft} repository={repository} model={model} onChange={setTarget} />
+        <div className="composer-actions">
+          <button type="button" className="button quiet" onClick={addAndFocus}>
+            <Plus />
+            Add a task
+          </button>
+          {hasIssues && (
+            <button type="button" className="button quiet" onClick={pickIssues}>
+              <CircleDot />
+              Issues
+            </button>
+          )}
+          <AttachButton {...imagesOf(draft.prompts.at(-1)?.id ?? "")} />
+          <span className="composer-keys">
+            <span className="wide-only">
+              <Keys keys="$mod+Enter" />
+            </span>
+          </span>
+          <button type="submit" className="button primary" disabled={submit.isPending}>
+            {total > 1 ? `Start ${total} tasks` : "Start task"}
+          </button>
+        </div>
+      </Form>
+      {pickingIssues && <IssuePicker target={draft} onClose={() => setPickingIssues(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+import { GROUPS, type Group } from "../../../protocol/groups.ts";
+import type { Task } from "../../../protocol/task.ts";
+import { useCounts, useGroupPages, withChanges } from "../../api/lists.ts";
+import { useChanges } from "../../api/live.ts";
+import { useMe } from "../../app/session.ts";
+import type { View } from "./view.ts";
+
+export interface Section {
+  group: Group;
+  tasks: Task[];
+  total: number;
+  /** Set while the server has more. */
+  loadMore: (() => void) | undefined;
+}
+
+/** The groups that have tasks. They are undefined until all have answered, so that rows do not jump. */
+export function useSections({ group: only, ...filter }: View) {
+  const { login } = useMe();
+  const changes = useChanges();
+  const counts = useCounts(filter);
+  const isWanted = (group: Group) => (only ?? group) === group;
+  // The groups are a constant, so the hooks are always the same.
+  const all = GROUPS.map((group) => ({ group, query: useGroupPages(group, filter, isWanted(group)) }));
+  const wanted = all.filter(({ group }) => isWanted(group));
+  const listed = wanted.flatMap(({ query }) => query.data?.pages.flatMap(({ items }) => items) ?? []);
+  const current = withChanges(listed, changes, filter, login);
+
+  const sections = wanted.map(({ group, query }): Section => {
+    const tasks = current.filter((task) => task.group === group);
+    return {
+      group,
+      tasks,
+      total: Math.max(tasks.length, query.hasNextPage ? (counts.data?.[group] ?? 0) : 0),
+      loadMore: query.hasNextPage ? () => void query.fetchNextPage({ cancelRefetch: false }) : undefined,
+    };
+  });
+  const failed = wanted.filter(({ query }) => query.error);
+  return {
+    sections: wanted.every(({ query }) => query.data) ? sections.filter(({ total }) => total > 0) : undefined,
+    error: failed[0]?.query.error,
+    retry: () => void Promise.all(failed.map(({ query }) => query.refetch())),
+  };
+}
