@@ -71,8 +71,12 @@ export async function submitTask(core: Core, actor: Actor, submission: Submissio
   const { base = null, models = [], attempts = models.length || 1 } = options;
   if (models.length > attempts)
     throw new Failure("bad_request", "There are more models than attempts to give them to.");
-  if (actor.role !== "admin" && models.some((model) => model.startsWith("replay/"))) {
-    throw new Failure("forbidden", "Only an admin can play a recording from the server's disk.");
+  // Another model may have no price for budgets to count, or be a recording on the server's disk.
+  if (actor.role !== "admin" && models.length) {
+    const { all } = await core.connections.models();
+    const other = models.find((name) => !all.some(({ model }) => model === name));
+    if (other)
+      throw new Failure("forbidden", `Only an admin can use ${other}, which is not among the models in Settings.`);
   }
   // Looked up now, so that a model with no key is refused before anything is queued.
   const wanted = needsAgent(plan.mode) ? (models.length ? models : [undefined]) : [];
