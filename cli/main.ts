@@ -30,10 +30,15 @@ program
 addClientCommands(program);
 addServerCommands(program);
 
-await program.parseAsync().catch(explain);
+await program.parseAsync().catch((error: unknown) => explain(named(error)));
 await Promise.all([process.stdout, process.stderr].map(drained));
 // A client that was cut off half-way may still hold a socket open.
 process.exit();
+
+function named(error: unknown): unknown {
+  const wasCutOff = error instanceof Error && "code" in error && error.code === "ECONNRESET";
+  return wasCutOff ? new Failure("unreachable", "The connection was lost before the answer was whole.") : error;
+}
 
 function explain(error: unknown): void {
   if (error instanceof CommanderError) {

@@ -4,9 +4,9 @@ import { devNull } from "node:os";
 import { Failure } from "../../core/failure.ts";
 
 interface GitOptions {
-  env?: Record<string, string>;
-  /** Paths are bytes, which Latin-1 keeps apart. */
   encoding?: "utf8" | "latin1";
+  /** Takes the output also with exit code 1, by which git reports a conflict. */
+  mayConflict?: boolean;
 }
 
 const MAX_OUTPUT_BYTES = 256 << 20;
@@ -22,14 +22,20 @@ export class Clone {
   }
 
   /** With no hooks. Many projects keep theirs among the files that an agent can change. */
-  git(args: string[], { env, encoding = "utf8" }: GitOptions = {}): Promise<string> {
-    const options = { cwd: this.root, env: { ...process.env, ...env }, encoding, maxBuffer: MAX_OUTPUT_BYTES };
+  git(args: string[], { encoding = "utf8", mayConflict }: GitOptions = {}): Promise<string> {
+    const options = { cwd: this.root, encoding, maxBuffer: MAX_OUTPUT_BYTES };
     return new Promise((resolve, reject) => {
       execFile("git", ["-c", `core.hooksPath=${devNull}`, ...args], options, (error, stdout, stderr) => {
-        if (error) reject(new Failure("git_failed", stderr.trim() || error.message));
+        if (error && !(mayConflict && error.code === 1 && stdout.split("\0")[1]))
+          reject(new Failure("git_failed", stderr.trim() || error.message));
         else resolve(stdout.replace(/\n$/, ""));
       });
     });
+  }
+
+  /** For a command that ends each path with NUL. Paths are bytes, so they are held as Latin-1. */
+  async paths(args: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.git(args, { ...options, encoding: "latin1" })).split("\0").filter(Boolean);
   }
 
   /** For a question to which git answers no by failing. */
@@ -57,16 +63,18 @@ export class Clone {
     return [...new Set([tracked ?? "", "origin", ...all])].filter((name) => all.includes(name));
   }
 
-  /** The paths that differ from HEAD or are untracked, as Latin-1. A folder's ends in a slash. */
+  /** The paths that differ from HEAD or are untracked. A folder's ends in a slash. */
   async changedPaths(...options: string[]): Promise<string[]> {
     const args = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ...options];
-    const entries = (await this.git(args, { encoding: "latin1" })).split("\0");
-    return entries.filter(Boolean).map((entry) => entry.slice("XY ".length));
+    return (await this.paths(args)).map((entry) => entry.slice("XY ".length));
   }
 }
 
-/** Some of the paths that `changedPaths` gives, to read. */
+export function readable(path: string): string {
+  return Buffer.from(path, "latin1").toString();
+}
+
 export function somePaths(paths: string[], most: number): string {
-  const named = paths.slice(0, most).map((path) => Buffer.from(path, "latin1").toString());
+  const named = paths.slice(0, most).map(readable);
   return named.join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
 }

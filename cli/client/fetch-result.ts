@@ -1,11 +1,9 @@
 // Brings a task's result into the user's clone, from Drydock's store. So it need not have been pushed.
 import { createHash } from "node:crypto";
-import { createWriteStream } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
 import { Failure } from "../../core/failure.ts";
 import type { Task } from "../../protocol/task.ts";
 import { Clone } from "./clone.ts";
@@ -17,15 +15,9 @@ export interface Fetched {
   task: Task;
   base: string;
   commit: string;
-  /** A folder that is removed afterwards. */
-  scratch: string;
 }
 
-export async function withResult(
-  id: string,
-  attempt: number | undefined,
-  use: (fetched: Fetched) => Promise<void>,
-): Promise<void> {
+export async function fetchResult(id: string, attempt: number | undefined): Promise<Fetched> {
   const server = new Server();
   const task = await server.task(id);
   const clone = await Clone.around(".", `Run this in a clone of ${task.repo}.`);
@@ -36,18 +28,21 @@ export async function withResult(
   }
 
   const base = task.result.baseCommit;
-  const scratch = await mkdtemp(join(tmpdir(), "drydock-result-"));
+  await fetchBase(clone, task, base);
+  await unbundle(clone, await server.download(task.id, "bundle", attempt));
+  if (!(await clone.commitOf(commit))) throw new Failure("conflict", "The task has just made a new result. Try again.");
+  await storeLfsFiles(clone, await buffer(await server.download(task.id, "lfs", attempt)));
+  return { clone, task, base, commit };
+}
+
+/** By way of a file, since git 2.39 cannot read a bundle from stdin. */
+async function unbundle(clone: Clone, bundle: AsyncIterable<Buffer>): Promise<void> {
+  const folder = await mkdtemp(join(tmpdir(), "drydock-result-"));
   try {
-    await fetchBase(clone, task, base);
-    const bundle = join(scratch, "bundle");
-    await pipeline(await server.download(task.id, "bundle", attempt), createWriteStream(bundle));
-    await clone.git(["bundle", "unbundle", bundle]);
-    if (!(await clone.commitOf(commit)))
-      throw new Failure("conflict", "The task has just made a new result. Try again.");
-    await storeLfsFiles(clone, await buffer(await server.download(task.id, "lfs", attempt)));
-    await use({ clone, task, base, commit, scratch });
+    await writeFile(join(folder, "bundle"), bundle);
+    await clone.git(["bundle", "unbundle", join(folder, "bundle")]);
   } finally {
-    await rm(scratch, { recursive: true, force: true });
+    await rm(folder, { recursive: true, force: true });
   }
 }
 

@@ -1,8 +1,8 @@
 import { shorten } from "../../core/text.ts";
 import type { Task } from "../../protocol/task.ts";
 import { oneLine, print, printJson, type Span, styled, tell } from "./output.ts";
-import { Server } from "./server.ts";
-import { costWord, diffWords, shortId, statusWord, timeBetween, verdictWord } from "./words.ts";
+import { repositoryNamed, Server } from "./server.ts";
+import { costWord, diffWords, hasVerdict, shortId, statusWord, timeBetween, verdictWord } from "./words.ts";
 
 export interface ListOptions {
   status?: string;
@@ -20,7 +20,7 @@ const MIN_TITLE_WIDTH = 30;
 const COLUMNS: Record<string, (task: Task) => Span> = {
   ID: shortId,
   STATUS: ({ status }) => statusWord(status),
-  TESTS: ({ result }) => (result?.commit ? verdictWord(result.proof.verdict) : ""),
+  TESTS: (task) => (task.result && hasVerdict(task) ? verdictWord(task.result.proof.verdict) : ""),
   DIFF: ({ result }) => (result?.commit ? diffWords(result.diff) : ""),
   COST: costWord,
   AGE: ({ createdAt }) => timeBetween(createdAt),
@@ -33,7 +33,7 @@ export async function ls(words: string[], { limit, json, status, repo, mine, arc
   const server = new Server();
   const filter = {
     status: status?.toLowerCase().replaceAll(" ", ""),
-    repo,
+    repo: repo && repositoryNamed(repo),
     search: words.join(" ") || undefined,
     mine: mine ? "true" : undefined,
     archived: archived ? "true" : "false",

@@ -2,6 +2,7 @@
 import { createReadStream } from "node:fs";
 import { Failure, messageOf } from "../../core/failure.ts";
 import type { Image, Mode, NewMessage } from "../../protocol/task.ts";
+import { MAX_IMAGE_BYTES, MAX_PROMPT_CHARACTERS } from "../../protocol/task-rules.ts";
 
 export interface MessageOptions {
   file?: string;
@@ -10,7 +11,7 @@ export interface MessageOptions {
 }
 
 /** More than the longest prompt can take. The server counts the characters. */
-const MAX_PROMPT_BYTES = 400_000;
+const MAX_PROMPT_BYTES = 4 * MAX_PROMPT_CHARACTERS;
 const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 
 export async function readMessage(words: string[], { file, image, mode }: MessageOptions): Promise<NewMessage> {
@@ -34,7 +35,7 @@ async function readText(path: string): Promise<string> {
 }
 
 async function readImage(path: string): Promise<Image> {
-  const [{ Image, MAX_IMAGE_BYTES }, { fileTypeFromBuffer }] = await Promise.all([
+  const [{ Image }, { fileTypeFromBuffer }] = await Promise.all([
     import("../../protocol/task.ts"),
     import("file-type"),
   ]);

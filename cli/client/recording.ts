@@ -4,8 +4,7 @@ import { Failure, messageOf } from "../../core/failure.ts";
 import { readRecording } from "../../core/models/replay.ts";
 import { NewTask } from "../../protocol/task.ts";
 import { printJson, tell } from "./output.ts";
-import { repositoryNamed } from "./run.ts";
-import { Server } from "./server.ts";
+import { repositoryNamed, Server } from "./server.ts";
 import { report, type WaitOptions } from "./wait.ts";
 
 export async function exportTask(

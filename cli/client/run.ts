@@ -1,10 +1,9 @@
-import { resolve } from "node:path";
 import type { AgentName, Priority } from "../../protocol/task.ts";
 import { Clone } from "./clone.ts";
 import { inferTarget, type Target } from "./infer.ts";
 import { type MessageOptions, readMessage } from "./message.ts";
 import { styled, tell } from "./output.ts";
-import { Server } from "./server.ts";
+import { repositoryNamed, Server } from "./server.ts";
 import { report, type WaitOptions } from "./wait.ts";
 
 export interface RunOptions extends MessageOptions, WaitOptions {
@@ -44,9 +43,4 @@ export async function say(id: string, words: string[], options: MessageOptions &
 async function targetOf({ repo, base }: RunOptions): Promise<Target> {
   if (!repo) return inferTarget(await Clone.around(".", "Name a repository with --repo."), base);
   return { repo: repositoryNamed(repo), base, leftOut: [] };
-}
-
-/** The server knows a folder only by its absolute path. */
-export function repositoryNamed(typed: string): string {
-  return /^\.\.?(\/|$)/.test(typed) ? resolve(typed) : typed;
 }

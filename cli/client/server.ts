@@ -1,6 +1,7 @@
 // The API, for a process that lives for milliseconds. Loading `fetch` takes longer than all the rest of a command,
 // so this uses plain HTTP.
 import type { IncomingMessage } from "node:http";
+import { resolve } from "node:path";
 import type { z } from "zod";
 import { Failure, messageOf } from "../../core/failure.ts";
 import addresses from "../../protocol/addresses.ts";
@@ -26,7 +27,7 @@ export class Server {
     throw new Failure("not_drydock", `What answers at ${this.url} is not Drydock's API. Check the address.`);
   }
 
-  download(id: string, what: Download | "bundle" | "lfs", attempt?: number): Promise<IncomingMessage> {
+  download(id: string, what: Download, attempt?: number): Promise<IncomingMessage> {
     return this.open("GET", `/api/v1/tasks/:id/${what}`, { params: { id }, query: { attempt } });
   }
 
@@ -52,11 +53,11 @@ export class Server {
     const { url, headers, body } = requestFor(this.url, this.login.token, path, input);
     // An import would read each of the module's exports, and one of those loads `fetch`.
     const { request } = process.getBuiltinModule(url.protocol === "https:" ? "node:https" : "node:http");
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const response = await new Promise<IncomingMessage>((answered, reject) => {
       const sent = request(url, { method, headers, timeout: SILENCE_MS }, (response) => {
         // From here on the pace is the reader's, who may be a person with a pager.
         sent.setTimeout(0);
-        resolve(response);
+        answered(response);
       });
       sent.on("timeout", () => sent.destroy(new Error("no answer within a minute")));
       sent.on("error", (error: NodeJS.ErrnoException) => {
@@ -75,6 +76,11 @@ export class Server {
     if (location) throw new Failure("moved", `${this.url} sends its callers on to ${location}. Log in there.`);
     throw error;
   }
+}
+
+/** The server knows a folder only by its absolute path. */
+export function repositoryNamed(typed: string): string {
+  return /^\.\.?(\/|$)/.test(typed) ? resolve(typed) : typed;
 }
 
 async function jsonOf(response: IncomingMessage): Promise<object | null> {

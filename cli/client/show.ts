@@ -2,7 +2,7 @@ import { count, shorten } from "../../core/text.ts";
 import type { Proof, Task } from "../../protocol/task.ts";
 import { oneLine, plain, print, printJson, type Span, styled } from "./output.ts";
 import { Server } from "./server.ts";
-import { costWord, diffWords, shortId, statusWord, timeBetween, verdictWord } from "./words.ts";
+import { costWord, diffWords, hasVerdict, shortId, statusWord, timeBetween, verdictWord } from "./words.ts";
 
 const MAX_FILES = 50;
 const MAX_TESTS = 10;
@@ -43,7 +43,7 @@ export function printOutcome(task: Task): void {
   if (error) fact("Cause", error);
   if (result?.commit) {
     fact("Changes", `${count(result.diff.files, "file")}, ${diffWords(result.diff)}`);
-    printProof(result.proof);
+    if (hasVerdict(task)) printProof(result.proof);
     if (result.branch) fact("Branch", result.branch);
     if (result.pullRequestUrl) fact("Pull request", `${result.pullRequestUrl} (${task.pullRequestState})`);
   }
@@ -98,7 +98,7 @@ function listed(lines: string[], total: number): string {
 
 /** Further lines are indented, so that a model's words cannot pass for one of Drydock's facts. */
 function fact(label: string, ...spans: Span[]): void {
-  const indented = (text: string): string => plain(text).replace(/\n(?=.)/gs, `\n${" ".repeat(LABEL_WIDTH)}`);
+  const indented = (text: string): string => plain(text).replace(/\n(?=[^\n])/g, `\n${" ".repeat(LABEL_WIDTH)}`);
   print(
     styled("gray", label.padEnd(LABEL_WIDTH)),
     ...spans.map((span) => (typeof span === "string" ? indented(span) : span)),

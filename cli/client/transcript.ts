@@ -56,7 +56,7 @@ function describe(event: TaskEvent, full = false): Line[] {
     case "log":
       return output(split(event.text));
     case "tool_call":
-      return [[styled("cyan", callWords(event, full))]];
+      return split(callWords(event, full)).map((line, at) => [styled("cyan", at ? `  ${line}` : line)]);
     case "tool_result": {
       const lines = split(event.output);
       const hidden = full ? 0 : Math.max(0, lines.length - OUTPUT_LINES);
@@ -86,8 +86,8 @@ function describe(event: TaskEvent, full = false): Line[] {
 export function callWords({ name, input }: Extract<TaskEvent, { type: "tool_call" }>, full = false): string {
   const { command, pattern, path } = Object(input);
   const subject = (full ? command : (command ?? pattern ?? path)) ?? JSON.stringify(input);
-  const words = oneLine(`${name === "shell" ? "$" : `→ ${name}`} ${typeof subject === "string" ? subject : ""}`);
-  return full ? words : shorten(words, MAX_CALL_LENGTH);
+  const words = `${name === "shell" ? "$" : `→ ${name}`} ${typeof subject === "string" ? subject : ""}`;
+  return full ? words : shorten(oneLine(words), MAX_CALL_LENGTH);
 }
 
 function split(text: string): string[] {

@@ -30,6 +30,11 @@ export function statusWord(status: Status): Span {
   return styled(STATUS_COLOURS[status], status);
 }
 
+/** A result is "untested" also while its tests are running, which is not worth saying. */
+export function hasVerdict({ result, endedAt }: Task): boolean {
+  return Boolean(result?.commit) && (endedAt !== null || result?.proof.verdict !== "untested");
+}
+
 export function verdictWord(verdict: Verdict): Span {
   return styled(VERDICT_COLOURS[verdict], verdict.replace("_", " "));
 }

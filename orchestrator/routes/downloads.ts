@@ -5,7 +5,7 @@ import type { Core } from "../../core/core.ts";
 import type { Database } from "../../core/database/client.ts";
 import { Failure } from "../../core/failure.ts";
 import { readArtifact } from "../../core/tasks/artifacts.ts";
-import { resultIdOf } from "../../core/tasks/files.ts";
+import { readPatch, resultIdOf } from "../../core/tasks/files.ts";
 import { DiffQuery, type Download, downloads, TaskParams } from "../../protocol/api.ts";
 import { jsonLine } from "../../protocol/json-lines.ts";
 
@@ -14,13 +14,13 @@ const BYTES = "application/octet-stream";
 
 type Reader = (db: Database, resultId: string, file?: number) => AsyncIterable<Uint8Array>;
 
-const SOURCES = {
-  diff: { type: TEXT, read: readPatch },
+const SOURCES: Record<Download, { type: string; read: Reader }> = {
+  diff: { type: TEXT, read: readDiff },
   "test-log": { type: TEXT, read: (db, resultId) => readArtifact(db, resultId, "testLog") },
   "left-out": { type: TEXT, read: (db, resultId) => readArtifact(db, resultId, "leftOut") },
   bundle: { type: BYTES, read: (db, resultId) => readArtifact(db, resultId, "bundle") },
   lfs: { type: BYTES, read: readLfs },
-} satisfies Record<string, { type: string; read: Reader }>;
+};
 
 export function downloadRoutes(app: FastifyInstance, { db }: Core): void {
   for (const [name, summary] of Object.entries(downloads)) {
@@ -36,11 +36,11 @@ export function downloadRoutes(app: FastifyInstance, { db }: Core): void {
   }
 }
 
-async function* readPatch(db: Database, resultId: string, index?: number): AsyncGenerator<Uint8Array> {
+async function* readDiff(db: Database, resultId: string, index?: number): AsyncGenerator<Uint8Array> {
   if (index === undefined) return yield* readArtifact(db, resultId, "patch");
   const file = await db.changedFile.findUnique({ where: { resultId_index: { resultId, index } } });
   if (!file) throw new Failure("not_found", `The result has no file number ${index}.`);
-  yield* readArtifact(db, resultId, "patch", { offset: file.patchOffset, length: file.patchBytes });
+  yield* readPatch(db, file);
 }
 
 async function* readLfs(db: Database, resultId: string): AsyncGenerator<Uint8Array> {
