@@ -47,7 +47,7 @@ const Settings = z.object({
   signOff: z.stringbool({ error: "Expected true or false." }).default(false),
 
   concurrency: whole.optional(),
-  maxSteps: whole.default(300),
+  maxSteps: whole.default(1000),
   maxTokens: whole.default(20_000_000),
   maxMinutes: positive.default(60),
   ...MODEL_SETTINGS,

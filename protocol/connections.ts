@@ -49,7 +49,7 @@ export const Source = z.enum(["environment", "dashboard"]);
 
 export const Connections = z.object({
   model: z
-    .object({ model: z.string(), baseUrl: z.string().optional(), source: Source })
+    .object({ model: z.string(), source: Source })
     .nullable()
     .describe("The default one."),
   github: z.object({ source: Source }).nullable().describe("The personal token."),

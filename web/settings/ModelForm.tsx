@@ -12,7 +12,6 @@ import { PROVIDER_FORMS } from "./models/providers.ts";
 import { noteSettings } from "./models/queries.ts";
 
 interface Props {
-  current?: unknown;
   /** Without it, the form adds a model. */
   editing?: ConfiguredModel;
   onSaved?: () => void;
