@@ -48,10 +48,7 @@ export type GitHubConnection = z.infer<typeof GitHubConnection>;
 export const Source = z.enum(["environment", "dashboard"]);
 
 export const Connections = z.object({
-  model: z
-    .object({ model: z.string(), source: Source })
-    .nullable()
-    .describe("The default one."),
+  model: z.object({ model: z.string(), source: Source }).nullable().describe("The default one."),
   github: z.object({ source: Source }).nullable().describe("The personal token."),
   githubApp: z.object({ name: z.string(), installUrl: z.string() }).nullable(),
   mention: z.string().describe("The name that starts work on GitHub, without its @."),

@@ -1,6 +1,6 @@
-import type { EventBody, TaskEvent } from "../../protocol/events.ts";
+import type { EventBody } from "../../protocol/events.ts";
 import type { Usage } from "../../protocol/task.ts";
-import type { Row, Transaction } from "../database/client.ts";
+import type { Transaction } from "../database/client.ts";
 import { TASK_CHANGED } from "../database/wakeups.ts";
 import type { Ticket } from "../jobs/queue.ts";
 
@@ -83,15 +83,4 @@ export async function appendEvents(db: Transaction, taskId: string, appendix: Ap
     )
     SELECT pg_notify(${TASK_CHANGED}, id) FROM task`;
   return written > 0;
-}
-
-export async function readEvents(db: Transaction, taskId: string, after: number, limit: number): Promise<TaskEvent[]> {
-  const rows = await db.$queryRaw<Row.Event[]>`
-    SELECT seq, at, attempt, json FROM "Event" WHERE "taskId" = ${taskId} AND seq > ${after} ORDER BY seq LIMIT ${limit}`;
-  return rows.map(({ seq, at, attempt, json }) => ({
-    seq,
-    at: at.toISOString(),
-    attempt,
-    ...(JSON.parse(json) as EventBody),
-  }));
 }

@@ -39,8 +39,8 @@ export function ModelForm({ editing, onSaved }: Props) {
     mutationFn: () => client.call("connectModel", { body: { ...bodyOf(draft), replaces: editing?.model } }),
     onSuccess: (settings) => {
       noteSettings(settings);
-      change({ keys: "" });
-      onSaved?.();
+      if (editing) onSaved?.();
+      else setDraft({ ...blankDraft(draft.provider), name: "" });
     },
   });
 

@@ -46,7 +46,7 @@ export function Panels({ total, days }: UsageReport) {
         }
         days={days}
         kind="amounts"
-        format={dollars}
+        format={(cost) => dollars(cost).replace(/\.00$/, "")}
         series={[{ name: "Known cost", colour: "var(--accent)", of: (day) => day.cost || null }]}
       />
       <Panel

@@ -90,12 +90,12 @@ export function ModelRow({ entry, isDefault, moveUp, moveDown }: Props) {
 }
 
 function factsOf({ keys, contextTokens, price, given }: ConfiguredModel): string {
-  const rate = (dollars: number): string => `$${Number(dollars.toPrecision(4))}`;
+  const rate = (dollars: number): string => `$${dollars.toLocaleString("en", { maximumSignificantDigits: 4 })}`;
   return [
     given.baseUrl ? new URL(given.baseUrl).host : given.region,
     keys.length > 0 && count(keys.length, "key"),
     `${contextTokens.toLocaleString("en", { notation: "compact" })} context`,
-    price ? `${rate(price.input)} in, ${rate(price.output)} out` : "Price unknown",
+    price ? `${rate(price.input)} in, ${rate(price.output)} out per 1M` : "Price unknown",
   ]
     .filter(Boolean)
     .join(" · ");
