@@ -8,6 +8,7 @@ import { launchChromium } from "./chromium.ts";
 const OUTPUT = join(import.meta.dirname, "../output");
 const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 390, height: 780 };
+const TOP_OF_PAGE = { fullPage: true, clip: { x: 0, y: 0, width: DESKTOP.width, height: 1400 } };
 
 export type Browser = Awaited<ReturnType<typeof startBrowser>>;
 
@@ -78,7 +79,7 @@ export async function inspect(page: Page, name: string): Promise<void> {
   await page.evaluate(axe.source);
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
-    await page.screenshot({ path: join(OUTPUT, `${name}-${colorScheme}.png`), fullPage: true });
+    await page.screenshot({ path: join(OUTPUT, `${name}-${colorScheme}.png`), ...TOP_OF_PAGE });
     const violations = await page.evaluate<axe.Result[]>(
       `axe.run({ resultTypes: ["violations"], preload: false }).then((results) => results.violations)`,
     );
@@ -89,7 +90,7 @@ export async function inspect(page: Page, name: string): Promise<void> {
   }
 
   await page.setViewportSize(PHONE);
-  await page.screenshot({ path: join(OUTPUT, `${name}-phone.png`), fullPage: true });
+  await page.screenshot({ path: join(OUTPUT, `${name}-phone.png`), ...TOP_OF_PAGE });
   expect.soft(await page.evaluate("document.documentElement.scrollWidth"), name).toBeLessThanOrEqual(PHONE.width);
   await page.setViewportSize(DESKTOP);
 }

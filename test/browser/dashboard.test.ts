@@ -4,4 +4,5 @@ import "./dashboard/task.ts";
 import "./dashboard/review.ts";
 import "./dashboard/results.ts";
 import "./dashboard/environments.ts";
+import "./dashboard/knowledge.ts";
 import "./dashboard/large.ts";

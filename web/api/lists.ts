@@ -21,12 +21,15 @@ export function useCounts(filter: Filter = {}) {
   });
 }
 
-/** The pages of one group that are loaded so far, as the server gave them. */
-export function useGroupPages(group: Group, filter: Filter, enabled: boolean) {
+/** The pages of one group that are loaded so far, as the server gave them. `first` is the first page's size. */
+export function useGroupPages(group: Group, filter: Filter, { enabled, first }: { enabled: boolean; first?: number }) {
   return useInfiniteQuery({
-    queryKey: ["tasks", "list", group, filter],
+    queryKey: ["tasks", "list", group, filter, first],
     queryFn: ({ pageParam, signal }) =>
-      client.call("listTasks", { query: { ...filter, group, cursor: pageParam }, signal }),
+      client.call("listTasks", {
+        query: { ...filter, group, cursor: pageParam, limit: pageParam ? undefined : first },
+        signal,
+      }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.nextCursor,
     placeholderData: keepPreviousData,

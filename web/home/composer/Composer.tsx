@@ -15,6 +15,7 @@ import { Keys } from "../../ui/Keys.tsx";
 import { lazily } from "../../ui/lazily.tsx";
 import { toast } from "../../ui/toast.ts";
 import { type Draft, newPrompt, optionsOf, type Prompt, useDraft, written } from "../draft.ts";
+import { announce } from "./announce.ts";
 import { useDraftImages } from "./draft-images.ts";
 import { PromptRow } from "./PromptRow.tsx";
 import { TargetChips } from "./TargetChips.tsx";
@@ -47,17 +48,22 @@ export function Composer({ model }: { model: string }) {
   const submit = useMutation({
     mutationFn: async ({ prompts, ...target }: Draft) => {
       const ready = prompts.filter(({ id, text }) => text.trim() !== "" || imagesOf(id).images.length > 0);
+      const started = [];
       for (const { id, text, idempotencyKey } of ready.length > 0 ? ready : prompts) {
         setLastSent(id);
         if (!target.repo) throw new Error("Choose a repository first.");
         if (!text.trim()) throw new Error("The prompt is empty.");
         const { images, onChange } = imagesOf(id);
         const body = { ...optionsOf(target), prompt: text, images: images.length > 0 ? images : undefined };
-        noteChange(await client.call("createTask", { body, headers: { "idempotency-key": idempotencyKey } }));
+        const task = await client.call("createTask", { body, headers: { "idempotency-key": idempotencyKey } });
+        noteChange(task);
+        started.push(task);
         onChange([]);
         remove(id);
       }
+      return started;
     },
+    onSuccess: announce,
     onSettled: () => void queries.invalidateQueries(repositoryDetailsQuery),
   });
 

@@ -15,6 +15,7 @@ import { count, includesWords } from "../../ui/format.ts";
 import OpenDialog from "../../ui/overlays/OpenDialog.tsx";
 import { SearchField } from "../../ui/SearchField.tsx";
 import { optionsOf, type Target } from "../draft.ts";
+import { announce } from "./announce.ts";
 
 const SHOWN_LABELS = 2;
 
@@ -33,10 +34,14 @@ export default function IssuePicker({ target, onClose }: { target: Target; onClo
   // Stops at a refusal. What is still ticked then has no task yet.
   const start = useMutation({
     mutationFn: async (issues: OpenIssue[]) => {
+      const started = [];
       for (const { number, updatedAt } of issues) {
-        noteChange(await client.call("startIssue", { body: { ...optionsOf(target), issue: number, updatedAt } }));
+        const task = await client.call("startIssue", { body: { ...optionsOf(target), issue: number, updatedAt } });
+        noteChange(task);
+        started.push(task);
         choose(number, false);
       }
+      announce(started);
     },
     onSuccess: onClose,
     onError: () => refetch(),

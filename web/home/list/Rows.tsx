@@ -112,7 +112,7 @@ export function Rows({ sections }: { sections: Section[] }) {
         useWindowScroll
         data={rows}
         defaultItemHeight={54}
-        increaseViewportBy={300}
+        increaseViewportBy={600}
         computeItemKey={(_, { key }) => key}
         itemContent={(_, row) => draw(row)}
         endReached={() => !isFolded("done") && sections.find(({ group }) => group === "done")?.loadMore?.()}

@@ -5,6 +5,9 @@ import { useChanges } from "../../api/live.ts";
 import { useMe } from "../../app/session.ts";
 import type { View } from "./view.ts";
 
+/** These groups grow until someone tends them, and must not bury the tasks that are at work. */
+const IN_OVERVIEW: Partial<Record<Group, number>> = { needs_you: 10, review: 10 };
+
 export interface Section {
   group: Group;
   tasks: Task[];
@@ -20,7 +23,10 @@ export function useSections({ group: only, ...filter }: View) {
   const counts = useCounts(filter);
   const isWanted = (group: Group) => (only ?? group) === group;
   // The groups are a constant, so the hooks are always the same.
-  const all = GROUPS.map((group) => ({ group, query: useGroupPages(group, filter, isWanted(group)) }));
+  const all = GROUPS.map((group) => ({
+    group,
+    query: useGroupPages(group, filter, { enabled: isWanted(group), first: only ? undefined : IN_OVERVIEW[group] }),
+  }));
   const wanted = all.filter(({ group }) => isWanted(group));
   const listed = wanted.flatMap(({ query }) => query.data?.pages.flatMap(({ items }) => items) ?? []);
   const current = withChanges(listed, changes, filter, login);
