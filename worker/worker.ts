@@ -85,8 +85,10 @@ export async function startWorker(core: Core, docker: Docker, sandboxImage: stri
   const chores = together(conflicts, pool, serveTerminals(worker), startHousekeeping(worker, isNeeded));
 
   measure(worker, attempts);
-  const presence = await announce(worker, attempts);
   const port = config.workerPort ? await listen(config.host, config.workerPort, attempts) : undefined;
+  const presence = await announce(worker, attempts);
+  // Last, so that a worker that cannot start takes no job with it.
+  for (const intake of [attempts, publishing]) intake.open();
 
   return {
     concurrency: capacity.slots,

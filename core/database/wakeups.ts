@@ -23,6 +23,7 @@ interface Signals {
 }
 
 const RECONNECT_MS = 1000;
+const PING_DEADLINE_MS = 30_000;
 
 export class Wakeups extends EventEmitter<Signals> {
   private client: pg.Client | undefined;
@@ -63,7 +64,8 @@ export class Wakeups extends EventEmitter<Signals> {
 
   /** Whether the database has been out of reach at any moment since then. */
   async wasCutSince(time: number): Promise<boolean> {
-    return this.connectedAt > time || !(await this.client?.query("SELECT 1").catch(() => undefined));
+    const ping = { text: "SELECT 1", query_timeout: PING_DEADLINE_MS };
+    return this.connectedAt > time || !(await this.client?.query(ping).catch(() => undefined));
   }
 
   async close(): Promise<void> {

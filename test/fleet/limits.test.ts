@@ -92,3 +92,13 @@ test.each([
   const read = expect(() => readConfig({ DRYDOCK_SNAPSHOT_REGISTRY: name }));
   (isAccepted ? read.not : read).toThrow("DRYDOCK_SNAPSHOT_REGISTRY");
 });
+
+test("a lock that git left long ago is removed, and one in use is not", async () => {
+  const shelf = new MirrorShelf(temporaryFolder("mirrors"));
+  const [stale, fresh, ref] = ["main.lock", "next.lock", "main"].map((name) => join(shelf.pathOf("one"), name));
+  mkdirSync(shelf.pathOf("one"));
+  for (const file of [stale, fresh, ref]) writeFileSync(file, "");
+  for (const file of [stale, ref]) utimesSync(file, 0, 0);
+  await shelf.removeStaleLocks();
+  expect([stale, fresh, ref].map(existsSync)).toEqual([false, true, true]);
+});

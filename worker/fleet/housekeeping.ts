@@ -17,6 +17,7 @@ export function startHousekeeping(worker: Worker, isNeeded: (repositoryId: strin
   const { config, log } = core;
   const sweepDisk = async (): Promise<void> => {
     await repositories.shelf.sweep(capacity.isDiskLow ? 0 : config.mirrorBudgetMb * MEBIBYTE, isNeeded);
+    await repositories.shelf.removeStaleLocks();
     await removeOrphanedSnapshots(worker);
   };
   return together(

@@ -24,7 +24,7 @@ export class Intake {
   idleAt: number | undefined;
   private readonly underWay = new Set<Promise<void>>();
   private readonly closing = new AbortController();
-  private readonly loop: Promise<void>;
+  private loop: Promise<void> | undefined;
   private freed = new AbortController();
   private unansweredSince: number | undefined;
   private isStopping = false;
@@ -33,7 +33,9 @@ export class Intake {
     private readonly worker: Worker,
     private readonly inlet: Inlet,
     private readonly work: Work,
-  ) {
+  ) {}
+
+  open(): void {
     this.loop = this.takeUntilClosed();
   }
 

@@ -6,6 +6,8 @@ import { MINUTE_MS } from "../../core/deadline.ts";
 
 /** Covers those who use a mirror briefly and without a job: the pool, and a terminal that is opening. */
 const GRACE_MS = MINUTE_MS;
+/** No git is left to run for longer. */
+const LOCK_MINUTES = 30;
 const DISCARDED = "discarded";
 
 /** The folder of mirrors, and its budget. A mirror holds its submodules and LFS files, so they count and go with it. */
@@ -43,6 +45,12 @@ export class MirrorShelf {
       await rm(discarded, { recursive: true, force: true });
       excess -= bytes;
     }
+  }
+
+  /** A git that died with its machine leaves its locks, and every later fetch would fail on them. */
+  async removeStaleLocks(): Promise<void> {
+    const stale = ["-name", "*.lock", "-type", "f", "-mmin", `+${LOCK_MINUTES}`];
+    await execa("find", [this.folder, ...stale, "-delete"], { reject: false });
   }
 
   private async measure(): Promise<{ id: string; bytes: number; usedAt: number }[]> {

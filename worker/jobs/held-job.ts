@@ -124,7 +124,8 @@ export class HeldJob {
    */
   async ruleOutOutage(): Promise<void> {
     const { engineWatch, core } = this.holder;
-    if ((await engineWatch.wasDownSince(this.takenAt)) || (await core.wakeups.wasCutSince(this.takenAt))) this.interrupt("outage");
+    if ((await engineWatch.wasDownSince(this.takenAt)) || (await core.wakeups.wasCutSince(this.takenAt)))
+      this.interrupt("outage");
     this.signal.throwIfAborted();
   }
 
