@@ -1,6 +1,7 @@
 import type { Row } from "../../../core/database/client.ts";
 import { accessOf } from "../../../core/knowledge/servers.ts";
 import { keepsChanges } from "../../../core/tasks/modes.ts";
+import type { RunRow } from "../../jobs/held-job.ts";
 import type { Prepared } from "../../prepare/prepare.ts";
 import type { Capability } from "../../run/tool.ts";
 import type { Channel } from "../../sandbox/channel.ts";
@@ -8,8 +9,10 @@ import type { LocalServers } from "./local-servers.ts";
 import { Server } from "./server.ts";
 import { serverTools } from "./tools.ts";
 
-/** Anyone can write what these runs read, and their answer is posted where that person sees it. */
-const OPEN_TO_OUTSIDERS = ["review", "triage"];
+/** An outsider who writes what the agent reads, and sees what it answers, could use a server through it. */
+function hearsOutsiders({ mode, task }: RunRow): boolean {
+  return mode === "review" || mode === "triage" || task.readOutsider;
+}
 
 /** The admins' remote servers and the repository's local ones. None is started before the agent asks for it. */
 export async function mcpCapability(
@@ -27,7 +30,7 @@ export async function mcpCapability(
   };
 
   for (const row of await granted(prepared)) {
-    if (OPEN_TO_OUTSIDERS.includes(job.run.mode)) skip(row.name, "Reviews and triage get no remote servers.");
+    if (hearsOutsiders(job.run)) skip(row.name, "The task reads text from outsiders, so it gets no remote server.");
     else if (!row.allowed.length) skip(row.name, "None of its tools is allowed.");
     else offer(remoteServer(prepared, row), "Remote");
   }
@@ -60,7 +63,11 @@ function remoteServer(prepared: Prepared, row: Row.McpServer): Server {
     },
     // Asked each time, so that what an admin takes away is gone for running tasks too.
     async (tools) => {
-      const [now] = await granted(prepared, row.name);
+      const [[now], task] = await Promise.all([
+        granted(prepared, row.name),
+        worker.core.db.task.findUniqueOrThrow({ where: { id: job.run.taskId }, select: { readOutsider: true } }),
+      ]);
+      if (task.readOutsider) return [];
       const mayWrite = keepsChanges(job.run.mode);
       return tools.filter(
         ({ name, annotations }) => now?.allowed.includes(name) && (mayWrite || annotations?.readOnlyHint),
