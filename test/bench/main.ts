@@ -4,10 +4,25 @@ import { cancel, floors, large, long, restart } from "./alone.ts";
 import { burst, memory, task } from "./compared.ts";
 import { type MeasureName, readOptions } from "./options.ts";
 import { report } from "./report.ts";
+import { crowd } from "./scale/crowd.ts";
+import { steady } from "./scale/steady.ts";
+import { stored } from "./scale/stored.ts";
 import { type Stage, setStage } from "./stage.ts";
 
 type Measure = (stage: Stage) => Promise<void>;
-const MEASURES: Record<MeasureName, Measure> = { task, memory, burst, floors, cancel, large, restart, long };
+const MEASURES: Record<MeasureName, Measure> = {
+  task,
+  memory,
+  burst,
+  floors,
+  cancel,
+  large,
+  restart,
+  long,
+  crowd,
+  stored,
+  steady,
+};
 
 const options = readOptions();
 if (!isLinux) throw new Error("The benchmark needs Linux: it reads /proc, and its containers run this machine's Node.");

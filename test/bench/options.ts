@@ -10,7 +10,19 @@ export const SIDES = { drydock: "Drydock", "no-pool": "Drydock, no pool", ...PEE
 export type SideName = keyof typeof SIDES;
 
 /** In the order in which they run. Memory comes before the burst, which would grow Drydock's heap beforehand. */
-const MEASURES = ["task", "memory", "burst", "floors", "cancel", "large", "restart", "long"] as const;
+const MEASURES = [
+  "task",
+  "memory",
+  "burst",
+  "floors",
+  "cancel",
+  "large",
+  "restart",
+  "long",
+  "crowd",
+  "stored",
+  "steady",
+] as const;
 export type MeasureName = (typeof MEASURES)[number];
 
 export interface Options {
@@ -20,6 +32,10 @@ export interface Options {
   atOnce: number;
   files: number;
   longSteps: number;
+  live: number;
+  liveSeconds: number;
+  storedTasks: number;
+  steadyTasks: number;
 }
 
 export function readOptions(): Options {
@@ -31,6 +47,10 @@ export function readOptions(): Options {
     .option("--at-once <n>", "tasks in memory and burst", atLeast(1), 16)
     .option("--files <n>", "files in the large repository", atLeast(1), 50_000)
     .option("--long-steps <n>", "steps in the long task", atLeast(50), 2000)
+    .option("--live <n>", "sandboxes in crowd", atLeast(1), 200)
+    .option("--live-seconds <n>", "how long all of them are at work", atLeast(6), 60)
+    .option("--stored-tasks <n>", "tasks in stored, with ten events each", atLeast(2000), 100_000)
+    .option("--steady-tasks <n>", "tasks in steady", atLeast(10), 1000)
     .parse()
     .opts();
 }

@@ -3,6 +3,7 @@ import { ALONE, FLOOR } from "./alone.ts";
 import { PACKAGES } from "./downloads.ts";
 import { PEERS, SIDES, type SideName } from "./options.ts";
 import { median, percentile } from "./results.ts";
+import { SCALE } from "./scale/install.ts";
 import { STEPS } from "./script.ts";
 import type { Stage } from "./stage.ts";
 
@@ -27,6 +28,7 @@ export async function report(stage: Stage): Promise<string> {
     table("Against the best peer", ["Measure", "Median", "Best peer", "Ratio", "At most", "Met"], ratios(stage)),
     table("Every side", ["Measure", "Side", ...FIGURES], everySide(stage)),
     table("Drydock alone", ["Measure (ms)", ...FIGURES], ownRows(ALONE)),
+    table("At scale", ["Measure", ...FIGURES], ownRows(SCALE)),
     table("Floors on this machine", ["Measure (ms)", ...FIGURES], ownRows(FLOOR)),
     results.problems.length > 0 ? `## Failed\n\n${results.problems.map((problem) => `- ${problem}`).join("\n")}` : "",
   ]
