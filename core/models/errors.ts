@@ -1,5 +1,6 @@
 import { APICallError } from "@ai-sdk/provider";
 import { Failure } from "../failure.ts";
+import { retryAfterMs } from "../retry-after.ts";
 import { shorten } from "../text.ts";
 import type { Endpoint } from "./providers.ts";
 
@@ -97,7 +98,7 @@ function classify(
     return new Failure("model_refused", `${model} refused the request (HTTP ${status}): ${said}.`);
   }
   const code = status === 429 || RATE_LIMIT.test(details) ? "model_rate_limit" : "model_unavailable";
-  return new PassingFailure(code, `${model} failed to answer: ${said}.`, retryAfterMs(call?.responseHeaders, details));
+  return new PassingFailure(code, `${model} failed to answer: ${said}.`, askedWaitMs(call?.responseHeaders, details));
 }
 
 function wordsOf(error: unknown): string {
@@ -113,9 +114,8 @@ function withoutKey(text: string, { apiKey = "" }: Endpoint): string {
   return secrets.reduce((masked, secret) => masked.replaceAll(secret, "[key]"), text);
 }
 
-function retryAfterMs(headers: Record<string, string> = {}, details: string): number | undefined {
+function askedWaitMs(headers: Record<string, string> = {}, details: string): number | undefined {
+  const exact = Number.parseFloat(headers["retry-after-ms"] ?? "");
   // Google says it in the body.
-  const after = headers["retry-after"] ?? /"retryDelay": ?"([\d.]+)s"/.exec(details)?.[1] ?? "";
-  const readings = [Number.parseFloat(headers["retry-after-ms"] ?? ""), after ? Number(after) * 1000 : Number.NaN];
-  return [...readings, Date.parse(after) - Date.now()].find((ms) => ms >= 0);
+  return exact >= 0 ? exact : retryAfterMs(headers["retry-after"] ?? /"retryDelay": ?"([\d.]+)s"/.exec(details)?.[1]);
 }
