@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import pg from "pg";
 import { afterAll, describe, expect, test } from "vitest";
 import { startDrydock } from "../support/drydock.ts";
 import { startTeam } from "./team.ts";
@@ -7,7 +6,7 @@ import { visitor } from "./visitor.ts";
 
 const PUBLIC_URL = "https://drydock.example";
 const FINISH = "/api/v1/session/github";
-const { github, drydock, allow, withToken, auditOf } = await startTeam({
+const { github, drydock, allow, withToken, auditOf, query } = await startTeam({
   DRYDOCK_PUBLIC_URL: PUBLIC_URL,
   DRYDOCK_ENCRYPTION_KEY: randomBytes(32).toString("hex"),
   DRYDOCK_WRITES_PER_MINUTE: "8",
@@ -19,12 +18,6 @@ afterAll(() => second.close());
 /** What a proxy that ends TLS sends on for a browser at `address`. */
 const proxied = (address: string) => ({ host: "drydock.example", origin: PUBLIC_URL, "x-forwarded-for": address });
 const browserAt = (address = "192.0.2.1") => visitor(drydock.url, proxied(address));
-
-async function query(sql: string) {
-  const client = new pg.Client(drydock.env.DRYDOCK_DATABASE_URL);
-  await client.connect();
-  return (await client.query(sql).finally(() => client.end())).rows;
-}
 
 describe("signing in with GitHub", () => {
   test("is closed to whom the admin has not allowed", async () => {

@@ -1,3 +1,4 @@
+import pg from "pg";
 import { afterAll, expect } from "vitest";
 import type { Role } from "../../protocol/people.ts";
 import { SIGN_IN_RETURN_PATH } from "../../protocol/sign-in.ts";
@@ -51,5 +52,11 @@ export async function startTeam(env: Environment = {}) {
     visitor(drydock.url, { authorization: `Bearer ${token}`, ...headers });
   const auditOf = async (login: string) => (await drydock.client.call("readAudit", { query: { login } })).items;
 
-  return { model, github, drydock, allow, join, withToken, auditOf };
+  async function query(sql: string) {
+    const client = new pg.Client(drydock.env.DRYDOCK_DATABASE_URL);
+    await client.connect();
+    return (await client.query(sql).finally(() => client.end())).rows;
+  }
+
+  return { query, model, github, drydock, allow, join, withToken, auditOf };
 }

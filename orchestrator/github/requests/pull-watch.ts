@@ -1,8 +1,7 @@
-import type { Row } from "../../../core/database/client.ts";
 import { literal } from "../../../core/github/markdown.ts";
 import { addWrite } from "../../../core/github/outbox.ts";
 import { changeTask } from "../../../core/tasks/change.ts";
-import { cancel } from "../../../core/tasks/operations.ts";
+import { recordPullState } from "../../../core/tasks/pull-state.ts";
 import { hasEnded } from "../../../protocol/task.ts";
 import { NotYet } from "../tray.ts";
 import { repairChecks } from "./ci-repair.ts";
@@ -13,7 +12,9 @@ export async function inspectPull(scene: Scene, number: number): Promise<void> {
   const { core, repository } = scene;
   const pull = await scene.pull(number);
   const tasks = await core.db.task.findMany({ where: { repositoryId: repository.id, pullNumber: number } });
-  for (const task of tasks) await recordState(scene, task, stateOf(pull));
+  const state = stateOf(pull);
+  for (const { id } of tasks.filter(({ pullState }) => pullState !== state))
+    await changeTask(core, id, (change) => recordPullState(change, state));
 
   const opened = tasks.find((task) => task.thread !== number);
   if (!opened || pull.state !== "open") return;
@@ -21,15 +22,6 @@ export async function inspectPull(scene: Scene, number: number): Promise<void> {
   await repairChecks(scene, opened, pull);
   // GitHub works it out in the background, once someone has asked.
   if (pull.mergeable === null) throw new NotYet();
-}
-
-async function recordState({ core }: Scene, task: Row.Task, pullState: Row.PullState): Promise<void> {
-  if (task.pullState === pullState) return;
-  await changeTask(core, task.id, async (change) => {
-    await change.update({ pullState, ...(pullState !== "open" && { conflictsJson: "[]", ciHeld: false }) });
-    change.notice(`The pull request was ${pullState === "open" ? "reopened" : pullState}.`);
-    if (pullState !== "open" && !hasEnded(change.task.status)) await cancel(change);
-  });
 }
 
 async function tellOfConflict(
