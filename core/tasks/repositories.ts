@@ -10,8 +10,6 @@ import type { Actor } from "../people/actor.ts";
 
 export const DEMO_REPOSITORY = "drydock-demo";
 
-export type { Actor };
-
 type Address = Pick<Row.Repository, "kind" | "name">;
 
 const GITHUB_NAME = /^\/?(\w[\w-]*\/(?!\.\.?$)[\w.-]+?)(?:\.git)?\/?$/;

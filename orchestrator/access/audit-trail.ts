@@ -10,7 +10,10 @@ const REFUSALS = [402, 403];
 /** A hint that changes nothing, and MCP, whose tools each make a call of their own. */
 const UNRECORDED = ["warmRepository", "POST /mcp"];
 /** All that is taken from a query or a body. The rest may be a prompt or a secret. */
-const RECORDED_FIELDS = ["repo", "name", "login", "role", "host", "model", "attempt", "tasks", "shared", "dollars"];
+const RECORDED_FIELDS = [
+  ...["repo", "name", "login", "host", "model", "issue", "attempt"],
+  ...["action", "state", "role", "dollars", "shared", "mentions", "holdForReview", "tasks"],
+];
 
 declare module "fastify" {
   interface FastifyRequest {

@@ -1,6 +1,8 @@
 // OAuth's authorization code flow, with PKCE. GitHub's token is used once, to ask whose it is, and is not kept.
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { Configuration } from "openid-client";
+import { z } from "zod";
+import type { Config } from "../../core/config.ts";
 import type { Core } from "../../core/core.ts";
 import { Failure, messageOf } from "../../core/failure.ts";
 import { clientWith } from "../../core/github/client.ts";
@@ -13,9 +15,18 @@ const FLOW_COOKIE = "drydock_sign_in";
 /** As long as GitHub's code lasts. */
 const FLOW_SECONDS = 600;
 
+const Complaint = z.object({
+  cause: z.object({ cause: z.object({ body: z.object({ error_description: z.string() }) }) }),
+});
+
 interface OAuthClient {
   id: string;
   secret: string;
+}
+
+export function requireWholeClient({ githubClientId, githubClientSecret }: Config): void {
+  if (Boolean(githubClientId) !== Boolean(githubClientSecret))
+    throw new Failure("bad_setting", "Set both DRYDOCK_GITHUB_CLIENT_ID and DRYDOCK_GITHUB_CLIENT_SECRET, or neither.");
 }
 
 /** The OAuth app in the settings, or else the GitHub App. */
@@ -91,9 +102,5 @@ async function configure(core: Core): Promise<Configuration> {
 
 /** GitHub answers a bad code with 200, so its words end up inside the library's complaint about that answer. */
 function reasonIn(error: unknown): string {
-  const { cause, body } = (error ?? {}) as { cause?: unknown; body?: { error_description?: string } };
-  return (
-    body?.error_description ??
-    (cause instanceof Error || (cause as { body?: unknown })?.body ? reasonIn(cause) : messageOf(error))
-  );
+  return Complaint.safeParse(error).data?.cause.cause.body.error_description ?? messageOf(error);
 }

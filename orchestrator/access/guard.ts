@@ -51,7 +51,7 @@ export function guard(app: FastifyInstance, core: Core, identity: Identity): voi
 
   /** A stream or a socket can stay open for days. It is cut off once its request would be refused. */
   function keepChecking(request: FastifyRequest, reply: FastifyReply): void {
-    const { socket } = request.raw;
+    const line = request.ws ? request.raw.socket : reply.raw;
     const check = async (): Promise<void> => {
       const actor = await identity.of(request);
       if (actor?.role !== request.actor.role)
@@ -60,9 +60,9 @@ export function guard(app: FastifyInstance, core: Core, identity: Identity): voi
       await checkFields(core, actor, request);
     };
     const pauseMs = Math.min(RECHECK_MS, config.accessSeconds * 1000);
-    const isOpen = (): boolean => !socket.destroyed && !reply.raw.writableEnded;
+    const isOpen = (): boolean => !line.destroyed && !line.writableEnded;
     const timer = setTimeout(async () => {
-      if (isOpen()) await check().catch(() => isOpen() && socket.destroy());
+      if (isOpen()) await check().catch(() => isOpen() && line.destroy());
       if (isOpen()) timer.refresh();
     }, pauseMs).unref();
     reply.raw.once("finish", () => clearTimeout(timer));

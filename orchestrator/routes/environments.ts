@@ -1,7 +1,8 @@
 import type { FastifyInstance } from "fastify";
 import type { Core } from "../../core/core.ts";
 import { allowHost, deleteSecret, readSaved, saveSettings, setSecret } from "../../core/environments/saved.ts";
-import { type Actor, useRepository } from "../../core/tasks/repositories.ts";
+import type { Actor } from "../../core/people/actor.ts";
+import { useRepository } from "../../core/tasks/repositories.ts";
 import type { SavedEnvironment } from "../../protocol/environments.ts";
 import { route } from "./route.ts";
 

@@ -4,7 +4,7 @@ import { Failure } from "../../core/failure.ts";
 import { audit } from "../../core/people/audit.ts";
 import { admit } from "../../core/people/roster.ts";
 import { createToken, listTokens, revokeToken } from "../../core/people/tokens.ts";
-import { finishFlow, oauthClient, startFlow } from "../access/github-sign-in.ts";
+import { finishFlow, oauthClient, requireWholeClient, startFlow } from "../access/github-sign-in.ts";
 import { bearerOf, hasAdminToken } from "../access/identity.ts";
 import { startSession } from "../access/sessions.ts";
 import { route } from "./route.ts";
@@ -12,6 +12,7 @@ import { route } from "./route.ts";
 /** Each person's own way in. A personal token makes neither sessions nor tokens, which would outlive its revoking. */
 export function sessionRoutes(app: FastifyInstance, core: Core): void {
   const { db } = core;
+  requireWholeClient(core.config);
 
   route(app, "getMe", "user", async ({ actor }) => actor);
   route(app, "getSignInOptions", "visitor", async () => ({ github: Boolean(await oauthClient(core)) }));

@@ -1,5 +1,6 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { visitor } from "../people/visitor.ts";
 import { gate } from "../support/gate.ts";
 import { CLI } from "../support/launch.ts";
 import { shell } from "../support/model.ts";
@@ -41,6 +42,16 @@ test("on a laptop the App has no webhook, asks for few permissions, and lists it
     items: [{ name: repo.fullName, mentions: true, reviewPulls: false }],
     delivery: "polling",
   });
+});
+
+test("people sign in with the App, and it tells what they may see", async () => {
+  const seenBy = async (login: string) => {
+    await stage.drydock.client.call("allowPerson", { body: { login, role: "member" } });
+    const browser = visitor(stage.drydock.url);
+    await browser.signIn(github, login);
+    return (await browser.get("/api/v1/repositories")).body.items.map(({ name }) => name);
+  };
+  expect([await seenBy("reader"), await seenBy("outsider")]).toEqual([[repo.fullName], []]);
 });
 
 test("doctor checks the App", async () => {

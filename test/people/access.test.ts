@@ -65,7 +65,12 @@ describe("the OpenAPI document", () => {
     const unknown = forUsers.filter(
       ({ path }) => path.includes("{") && !/tasks\/{id}|{taskId}|{repositoryId}/.test(path),
     );
-    expect(namesOf(unknown)).toEqual(["DELETE /api/v1/notes/{noteId}", "DELETE /api/v1/tokens/{id}", "GET /api/v1/task-ids/{prefix}", "PUT /api/v1/notes/{noteId}"]);
+    expect(namesOf(unknown)).toEqual([
+      "DELETE /api/v1/notes/{noteId}",
+      "DELETE /api/v1/tokens/{id}",
+      "GET /api/v1/task-ids/{prefix}",
+      "PUT /api/v1/notes/{noteId}",
+    ]);
   });
 
   test("has no admin's route that a member can call", async () => {

@@ -24,9 +24,11 @@ export function SignIn({ signIn }: { signIn: ReturnType<typeof useSignIn> }) {
         <Problem error={github.error ?? signIn.error} />
       )}
       {options?.github && (
-        <button type="button" className="button primary" disabled={github.isPending} onClick={() => github.mutate()}>
-          Continue with GitHub
-        </button>
+        <Form label="GitHub" onSubmit={() => github.mutate()}>
+          <button type="submit" className="button primary" disabled={github.isPending}>
+            Continue with GitHub
+          </button>
+        </Form>
       )}
       <p className="muted">
         {options?.github

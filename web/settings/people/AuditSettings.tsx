@@ -24,9 +24,10 @@ export default function AuditSettings() {
   return (
     <section className="stack" aria-label="Audit log">
       <p className="muted">
-        Every sign-in and change, and every change that was refused. It holds no prompts or secrets.
+        Every sign-in and change, and those refused for a role, write access or a budget. It holds no prompts or
+        secrets.
       </p>
-      <Form label="Filter" className="people-form" onSubmit={() => setLogin(typed.trim() || undefined)}>
+      <Form label="Filter" className="field-row" onSubmit={() => setLogin(typed.trim() || undefined)}>
         <Field label="Login" type="search" placeholder="Everyone" value={typed} onChange={setTyped} />
         <button type="submit" className="button">
           Filter

@@ -47,7 +47,7 @@ function Budgets({ scope, noun }: { scope: BudgetScope; noun: string }) {
       {items.length > SHOWN && <Field label={`Find a ${noun}`} type="search" value={search} onChange={setSearch} />}
       <Table label={`Budgets by ${noun}`} columns={["Name", "This month", "Budget"]}>
         <tr>
-          <td className="fills muted">Each {noun} with no budget of its own</td>
+          <td className="fills muted">Default for each {noun}</td>
           <td />
           <Amount key={usual} scope={scope} id={EVERY} name={`each ${noun}`} saved={usual} otherwise={null} />
         </tr>
@@ -87,16 +87,18 @@ function Amount({ scope, id, name, saved, otherwise }: AmountProps) {
   }
   return (
     <td>
-      <input
-        type="number"
-        min={0}
-        step="any"
-        aria-label={`Budget of ${name}, in dollars`}
-        placeholder={otherwise === null ? "No limit" : String(otherwise)}
-        defaultValue={saved ?? ""}
-        onBlur={({ currentTarget }) => commit(currentTarget)}
-        onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
-      />
+      <div className="field">
+        <input
+          type="number"
+          min={0}
+          step="any"
+          aria-label={`Budget of ${name}, in dollars`}
+          placeholder={otherwise === null ? "No limit" : String(otherwise)}
+          defaultValue={saved ?? ""}
+          onBlur={({ currentTarget }) => commit(currentTarget)}
+          onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
+        />
+      </div>
       <Problem error={save.error} />
     </td>
   );

@@ -35,7 +35,7 @@ export default function PeopleSettings() {
         )}
         <Form
           label="Add someone"
-          className="people-form"
+          className="field-row"
           onSubmit={() => add.mutate(null, { onSuccess: () => setLogin("") })}
         >
           <Field label="GitHub login" required value={login} onChange={setLogin} />
@@ -70,17 +70,19 @@ function PersonRow({ person: { id, login, role, signedInAt } }: { person: Person
       </td>
       <td>{signedInAt ? moment(signedInAt) : "Never"}</td>
       <td>
-        <select
-          aria-label={`Role of ${login}`}
-          value={save.isPending ? save.variables : (role ?? undefined)}
-          onChange={({ target }) => save.mutate(Role.parse(target.value))}
-        >
-          {OPTIONS.map(([value, name]) => (
-            <option key={value} value={value}>
-              {name}
-            </option>
-          ))}
-        </select>
+        <div className="field">
+          <select
+            aria-label={`Role of ${login}`}
+            value={save.isPending ? save.variables : (role ?? undefined)}
+            onChange={({ target }) => save.mutate(Role.parse(target.value))}
+          >
+            {OPTIONS.map(([value, name]) => (
+              <option key={value} value={value}>
+                {name}
+              </option>
+            ))}
+          </select>
+        </div>
       </td>
       <td>
         <button type="button" className="button quiet" aria-label={`Remove ${login}`} onClick={() => setRemoving(true)}>

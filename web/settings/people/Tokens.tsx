@@ -33,7 +33,7 @@ export function Tokens() {
     <Section title="API tokens" about="For the command line, MCP and the API. A token can do what its owner can.">
       <Form
         label="New token"
-        className="people-form"
+        className="field-row"
         onSubmit={() => create.mutate(null, { onSuccess: () => setName("") })}
       >
         <Field label="Name" placeholder="Laptop" required maxLength={80} value={name} onChange={setName} />
