@@ -15,6 +15,7 @@ import { registerSessions } from "./access/sessions.ts";
 import { isBehindTls, trustedProxies } from "./access/site.ts";
 import { sendError } from "./errors.ts";
 import { startGitHubWork } from "./github/start.ts";
+import { startNotifications } from "./notifications/start.ts";
 import { connectionRoutes } from "./routes/connections.ts";
 import { dashboardRoutes } from "./routes/dashboard.ts";
 import { downloadRoutes } from "./routes/downloads.ts";
@@ -26,6 +27,7 @@ import { listingRoutes } from "./routes/listing.ts";
 import { liveRoute } from "./routes/live.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
 import { monitoringRoutes, type Probes } from "./routes/monitoring.ts";
+import { notificationRoutes } from "./routes/notifications.ts";
 import { peopleRoutes } from "./routes/people.ts";
 import { reviewRoutes } from "./routes/review.ts";
 import { sessionRoutes } from "./routes/session.ts";
@@ -87,6 +89,7 @@ export async function createApp(core: Core, adminToken: string, probes: Probes):
   eventStreamRoute(app, core);
   liveRoute(app, core);
   connectionRoutes(app, core);
+  notificationRoutes(app, core);
   environmentRoutes(app, core);
   await githubRoutes(app, core);
   mcpRoutes(app, core);
@@ -98,7 +101,7 @@ export async function createApp(core: Core, adminToken: string, probes: Probes):
 
   let chores: Stoppable | undefined;
   app.addHook("onListen", async () => {
-    chores = together(startGitHubWork(core), sweepExpired(core));
+    chores = together(startGitHubWork(core), startNotifications(core), sweepExpired(core));
   });
   app.addHook("onClose", async () => chores?.stop());
   return app;

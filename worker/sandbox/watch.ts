@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../core/config.ts";
 import { Failure } from "../../core/failure.ts";
+import { GitError } from "../git/git.ts";
 import { filledTheDisk, type Overrun, outOfMemory, tooManyProcesses, wroteTooMuch } from "./overrun.ts";
 
 const MIN_PAUSE_MS = 1000;
@@ -19,6 +20,7 @@ const RECENT_KILL_MS = 10_000;
 const EVENT_DELAY_MS = 500;
 /** Forks fail and processes end all the time, so the count hovers just below the limit. */
 const NEARLY = 0.95;
+const UNEXPLAINED = ["sandbox_lost", "sandbox_error"];
 const CANNOT_FORK = /EAGAIN|Resource temporarily unavailable|cannot fork/i;
 
 /** What the watch can find out about one sandbox, and do to it. */
@@ -61,11 +63,17 @@ export class Watch {
 
   /** A sandbox may break at a limit before the watch has seen it there. This gives such a failure its true name. */
   async explain(error: unknown): Promise<unknown> {
-    if (!(error instanceof Failure && ["sandbox_lost", "sandbox_error"].includes(error.code))) return error;
+    // Git's complaint is of a pack that the sandbox broke off.
+    if (!(error instanceof GitError || (error instanceof Failure && UNEXPLAINED.includes(error.code)))) return error;
     if (CANNOT_FORK.test(error.message)) return tooManyProcesses(this.config);
     if (!this.timer) return error;
-    const [writtenMb] = await Promise.all([this.sandbox.writtenMb().catch(() => 0), sleep(EVENT_DELAY_MS)]);
+    const [writtenMb, isAtProcessLimit] = await Promise.all([
+      this.sandbox.writtenMb().catch(() => 0),
+      this.isAtProcessLimit().catch(() => false),
+      sleep(EVENT_DELAY_MS),
+    ]);
     if (writtenMb >= this.config.sandboxDiskMb) return wroteTooMuch(this.config);
+    if (isAtProcessLimit) return tooManyProcesses(this.config);
     return performance.now() - this.killedAt < RECENT_KILL_MS ? outOfMemory(this.config) : error;
   }
 
@@ -95,8 +103,12 @@ export class Watch {
   }
 
   private async checkProcesses(): Promise<void> {
-    const isAtLimit = (await this.sandbox.processes()) >= Math.floor(this.config.sandboxProcesses * NEARLY);
+    const isAtLimit = await this.isAtProcessLimit();
     if (isAtLimit && this.wasAtProcessLimit) this.sandbox.halt(tooManyProcesses(this.config));
     this.wasAtProcessLimit = isAtLimit;
+  }
+
+  private async isAtProcessLimit(): Promise<boolean> {
+    return (await this.sandbox.processes()) >= Math.floor(this.config.sandboxProcesses * NEARLY);
   }
 }
