@@ -1,6 +1,8 @@
+import { automationsApi } from "./api/automations.ts";
 import { knowledgeApi } from "./api/knowledge.ts";
 import { listingApi } from "./api/listing.ts";
 import { modelsApi } from "./api/models.ts";
+import { notificationsApi } from "./api/notifications.ts";
 import type { Operation } from "./api/operation.ts";
 import { peopleApi } from "./api/people.ts";
 import { reviewApi } from "./api/review.ts";
@@ -23,6 +25,8 @@ export const api = {
   ...knowledgeApi,
   ...workersApi,
   ...terminalApi,
+  ...automationsApi,
+  ...notificationsApi,
   ...githubApi,
   ...environmentApi,
 } as const satisfies Record<string, Operation>;

@@ -6,7 +6,7 @@ export default defineConfig({
     include: [
       "unit/*",
       "agent/{compaction,rules}",
-      "browser/{lists,review-parts,transcript-entries}",
+      "browser/{review-parts,transcript-entries}",
       "cli/{infer,output}",
       "environments/{detect,settings}",
       "github/text",

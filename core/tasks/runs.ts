@@ -1,4 +1,5 @@
 import { type Ending, type Image, isAtRest, Status } from "../../protocol/task.ts";
+import { isSilentHeartbeat } from "../automations/heartbeat.ts";
 import type { Row } from "../database/client.ts";
 import { storable } from "../text.ts";
 import type { Cause, TaskChange } from "./change.ts";
@@ -151,6 +152,7 @@ async function endRun(
   // A message that came after the agent's last step, or after the cancellation, is a follow-up.
   const settledUpTo = run.cancelRequested ? run.cancelledUpTo : finished?.readUpTo;
   if (settledUpTo !== undefined && (await hasMessagesAfter(change, settledUpTo)))
-    await startRun(change, { parentId: task.resultId });
-  else await change.moveTo(ending, cause);
+    return startRun(change, { parentId: task.resultId });
+  if (finished && isSilentHeartbeat(task, finished)) await change.update({ archived: true });
+  await change.moveTo(ending, cause);
 }

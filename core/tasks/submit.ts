@@ -67,6 +67,11 @@ export interface Submission extends NewTask {
 }
 
 export async function submitTask(core: Core, actor: Actor, submission: Submission): Promise<string> {
+  return createTask(core, actor.id, await checkSubmission(core, actor, submission));
+}
+
+/** Refuses what cannot become a task, and otherwise says what to create. */
+export async function checkSubmission(core: Core, actor: Actor, submission: Submission): Promise<Creation> {
   const { repo, prompt, images, mode, plan = { mode }, task: facts, message, ...options } = submission;
   const { base = null, models = [], attempts = models.length || 1 } = options;
   if (models.length > attempts)
@@ -83,7 +88,7 @@ export async function submitTask(core: Core, actor: Actor, submission: Submissio
   const [connection] = await Promise.all(wanted.map((name) => core.connections.requireModel(name)));
   const { id: repositoryId } = await useRepository(core, actor, repo);
   const task = { ...options, repositoryId, base, attempts, models, model: connection?.model, ...facts };
-  return createTask(core, actor.id, { task, message: { text: prompt, images, ...message }, plan });
+  return { task, message: { text: prompt, images, ...message }, plan };
 }
 
 export async function submitDemo(core: Core, actor: Actor): Promise<string[]> {
