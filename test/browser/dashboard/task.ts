@@ -55,6 +55,61 @@ test("a task is watched and steered as it works, then its diff and its tests are
   await inspect(page, "tests");
 });
 
+test("the agent's plan, subagent, question and requests are shown, and a follow-up plans first", async () => {
+  const { github, model } = project;
+  const steps = (status: string) => [
+    { step: "Look around", status: "completed" },
+    { step: "Choose a word", status },
+  ];
+  const patch = "*** Begin Patch\n*** Update File: word.txt\n-grey\n+teal\n*** End Patch";
+  model.script("Count the files", [shell("ls | wc -l"), "There are two."]);
+  model.script("Name a colour", [
+    tool("update_plan", { steps: steps("in_progress") }),
+    tool("delegate", { prompt: "Count the files" }),
+    tool("ask_user", { question: "Which **colour**?", options: ["Teal it is", "Rust it is"] }),
+  ]);
+  model.script("Teal it is", [[tool("apply_patch", { patch }), tool("update_plan", { steps: steps("completed") })]]);
+  model.script("Add a shade", ["1. Mix a shade."]);
+  const repo = github.createRepo("acme/colours", { "AGENTS.md": "Be kind.\n", "word.txt": "grey\n" });
+  const { page, phase } = await watch("Name a colour", { repo });
+  const plan = page.getByRole("group", { name: "Plan" });
+
+  await see(phase, "Waiting");
+  await see(headerOf(page), /tokens.*cost unknown/);
+  await plan.click();
+  await see(plan, "1 of 2 done", "Look around");
+  await button(page, /Context AGENTS\.md/).click();
+  await button(page, /Delegate Count the files 1 call/).click();
+  await see(page.locator(".subagent"), "ls | wc -l", "There are two.");
+  await inspect(page, "question");
+
+  await button(page.locator(".question"), /Request: .* tokens/).click();
+  await page.getByRole("dialog").locator(".output").press("Home");
+  await see(page.getByRole("dialog"), "Request to compatible/scripted", '"model": "scripted"');
+  await inspect(page, "request");
+  await page.keyboard.press("Escape");
+
+  await button(page, "Teal it is").click();
+  await see(page.getByRole("insertion"), "teal");
+  await see(plan, "2 of 2 done");
+  await see(phase, "Completed");
+  await button(page, "More").click();
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("menuitem", { name: "Export a recording" }).click(),
+  ]);
+  expect(await readFile(await download.path(), "utf8")).toContain("Which **colour**?");
+
+  await button(page, "Mode: Code").click();
+  await page.getByRole("menu").getByText("Plan first").click();
+  await field(page, "Message").fill("Add a shade");
+  await button(page, "Follow up").click();
+  await see(page, "Mix a shade.");
+  await button(page, "Approve the plan").click();
+  await see(page, "The plan is approved.");
+  await see(phase, "Completed");
+});
+
 test("failing tests are shown as such, and a follow-up mends them", async () => {
   project.model.script("Break it", [shell("touch broken; echo one > kept.txt"), "All tests pass."]);
   project.model.script("Mend it", [shell("rm broken"), "Mended."]);

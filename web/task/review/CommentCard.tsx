@@ -15,11 +15,11 @@ export function blobOn(side: Side, file: ReviewFile): string | null {
 }
 
 /** A file's comments that stand under no line: they are on the whole of it, or their lines have changed or are hidden. */
-export function LooseComments({ file, except }: { file: ReviewFile; except?: (comment: Comment) => boolean }) {
+export function LooseComments({ file, except = [] }: { file: ReviewFile; except?: string[] }) {
   const { id, mayComment } = useReview();
   const { comments } = useComments(id);
   return comments
-    .filter((comment) => mayComment && comment.path === file.path && !except?.(comment))
+    .filter((comment) => mayComment && comment.path === file.path && !except.includes(comment.id))
     .map((comment) => {
       const isOutdated = comment.blob !== blobOn(comment.lines?.side ?? "new", file);
       return <CommentCard key={comment.id} comment={comment} isLoose isOutdated={isOutdated} />;

@@ -75,7 +75,7 @@ export const Patch = memo(function Patch({ file, text }: { file: ReviewFile; tex
 
   return (
     <>
-      <LooseComments file={file} except={(comment) => anchors.get(comment) !== undefined} />
+      <LooseComments file={file} except={own.filter((comment) => anchors.get(comment)).map(({ id }) => id)} />
       {notes.map((note) => (
         <p key={note} className="file-note">
           {note}
