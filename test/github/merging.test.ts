@@ -51,12 +51,15 @@ test.concurrent("a person's commits are not merged unseen, whether they came aft
   expect(pull.merged).toBe(false);
 });
 
-test.concurrent("a draft is merged only once it is marked ready", async () => {
+test.concurrent("a draft is merged only once it is marked ready, and never past the rules of its base", async () => {
   const repo = stage.repo({ ".drydock.yml": "test: test ! -e new.txt\n" });
   const { task, pull } = await pullWith(repo, "break the tests");
   await expect(merge(task)).rejects.toMatchObject(refusal("draft"));
   await call("markPullRequestReady", task.id);
   expect(pull.draft).toBe(false);
+  Object.assign(pull, { mergeable: true, mergeable_state: "blocked" });
+  await expect(merge(task)).rejects.toMatchObject(refusal("still want a review or a check"));
+  Object.assign(pull, { mergeable: null, mergeable_state: "unknown" });
   expect(await merge(task)).toMatchObject({ pullRequestState: "merged" });
 });
 

@@ -46,6 +46,7 @@ export function MessageBox({ task }: { task: Task }) {
 
   const [, navigate] = useLocation();
   const send = useMutation({
+    mutationKey: ["message", id],
     mutationFn: async () => {
       const body = { prompt: reviewPrompt(note, comments, task.result?.commit), mode: isFollowUp ? mode : undefined };
       const taker = await client.call("sendMessage", { params: { id }, body });
@@ -72,7 +73,7 @@ export function MessageBox({ task }: { task: Task }) {
         <PromptBox
           ref={box}
           label="Message"
-          placeholder={comments.length > 0 ? "Add a note, if you like" : invitation(task)}
+          placeholder={comments.length > 0 ? "Add a note" : invitation(task)}
           readOnly={send.isPending}
           value={note}
           onChange={(text) => (text ? setNote(text) : draft.removeItem())}

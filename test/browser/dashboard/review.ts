@@ -73,6 +73,7 @@ test("a held result is read and commented on, followed up, opened as a pull requ
   await see(phaseOf(page), "Completed");
   await button(page, "Merge").click();
   const dialog = page.getByRole("dialog", { name: "Merge #1 into main" });
+  await see(dialog, "1 file changed after you viewed it");
   await field(dialog, "Method").selectOption("merge");
   await inspect(page, "review-merge");
   await button(dialog, "Merge").click();

@@ -10,7 +10,8 @@ import { Select } from "../../ui/Field.tsx";
 import { LineCounts, VerdictBadge } from "../../ui/facts.tsx";
 import { count, shortCommit } from "../../ui/format.ts";
 import { isWritten } from "../review/comments.ts";
-import { useComments } from "../review/drafts.ts";
+import { useComments, useViewed } from "../review/drafts.ts";
+import { useFiles } from "../review/files.ts";
 
 const METHODS: Record<MergeMethod, string> = {
   squash: "Squash and merge",
@@ -32,6 +33,9 @@ export default function MergeDialog({
   onClose,
 }: Props) {
   const unsent = useComments(id).comments.filter(isWritten).length;
+  const viewed = useViewed(id);
+  const { listing } = useFiles({ id, commit: commit ?? "" }, "base");
+  const changed = listing?.files.filter((file) => viewed.of(file) === "changed").length ?? 0;
   const [favourite, setFavourite] = useLocalStorageState<MergeMethod>("drydock.merge-method");
   const methods = pull?.methods ?? [];
   const method = methods.find((one) => one === favourite) ?? methods[0];
@@ -54,6 +58,7 @@ export default function MergeDialog({
       {unsent > 0 && (
         <Callout tone="warning">You have {count(unsent, "comment")} that the agent has not been sent.</Callout>
       )}
+      {changed > 0 && <Callout tone="warning">{count(changed, "file")} changed after you viewed {changed > 1 ? "them" : "it"}.</Callout>}
       {pull?.obstacle && <Callout tone="danger">{pull.obstacle}</Callout>}
       {method && !pull?.obstacle && (
         <Select

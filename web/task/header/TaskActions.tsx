@@ -3,12 +3,14 @@ import { useLocation } from "wouter";
 import type { TaskWithPrompt } from "../../../protocol/task.ts";
 import { hasEnded } from "../../../protocol/task-rules.ts";
 import { client } from "../../api/client.ts";
+import { noteChange } from "../../api/live.ts";
 import { isChangeable, isCheck } from "../../api/tasks.ts";
 import { useMe } from "../../app/session.ts";
 import { useDraft } from "../../home/draft.ts";
 import { Action } from "../../ui/Action.tsx";
 import { useCommands } from "../../ui/commands.ts";
 import { Menu } from "../../ui/Menu.tsx";
+import { toastError } from "../../ui/toast.ts";
 import { download } from "../DownloadLink.tsx";
 import type { Shown } from "../shown.ts";
 import { PullActions } from "./PullActions.tsx";
@@ -32,7 +34,11 @@ export function TaskActions({
     reuse(task);
     navigate("/");
   }
+  const retry = () => client.call("retryTask", { params });
+  const mayRetry = mayChange && isChangeable(task);
+  const isUnfinished = task.status === "failed" || task.status === "cancelled";
   const more = [
+    mayRetry && !isUnfinished && { label: "Run again", icon: RotateCcw, run: () => void retry().then(noteChange, toastError) },
     canWrite && !isCheck(task) && { label: "Edit as new task", icon: Pencil, run: editAsNew },
     !!shown.result?.commit && { label: "Download patch", icon: Download, run: () => download("diff", shown) },
     !isCheck(task) && { label: "Export a recording", icon: FileDown, run: () => download("recording", shown) },
@@ -41,8 +47,8 @@ export function TaskActions({
 
   return (
     <>
-      {mayChange && isChangeable(task) && (
-        <Action call={() => client.call("retryTask", { params })}>
+      {mayRetry && isUnfinished && (
+        <Action call={retry}>
           <RotateCcw />
           Retry
         </Action>

@@ -1,20 +1,17 @@
 import "./transcript.css";
-import { ArrowDown, LoaderCircle } from "lucide-react";
-import { useMemo, useState } from "react";
-import { Virtuoso } from "react-virtuoso";
+import { useIsMutating } from "@tanstack/react-query";
+import { ArrowDown } from "lucide-react";
+import { useEffect, useEffectEvent, useMemo, useState } from "react";
 import type { Task } from "../../../protocol/task.ts";
 import { isAtRest } from "../../../protocol/task-rules.ts";
 import { useEvents } from "../../api/events.ts";
-import { TaskNotes } from "../../settings/knowledge/TaskNotes.tsx";
 import { Problem } from "../../ui/Callout.tsx";
 import { TranscriptContext } from "./context.ts";
-import { EntryRow } from "./EntryRow.tsx";
 import { type Entry, type Step, toEntries } from "./entries.ts";
-import { type Follow, useFollow } from "./follow.ts";
+import { useFollow } from "./follow.ts";
 import { CurrentPlan } from "./Plan.tsx";
 import { RequestDialog } from "./RequestDialog.tsx";
-
-type History = ReturnType<typeof useEvents>;
+import { Rows } from "./Rows.tsx";
 
 export default function Transcript({ task, attempt }: { task: Task; attempt: number }) {
   const follow = useFollow();
@@ -33,6 +30,11 @@ export default function Transcript({ task, attempt }: { task: Task; attempt: num
     if (loadLater) history.open("newest");
     follow.resume();
   }
+
+  // Whoever has just sent or approved something wants to see what comes of it.
+  const isSending = useIsMutating({ mutationKey: ["message", task.id] }) > 0;
+  useWhenTrue(isSending, jumpToLatest);
+  useWhenTrue(!isAtRest(task.status), jumpToLatest);
 
   const isQuestion = (entry: Entry) => entry.type === "tool_call" && entry.name === "ask_user";
   const lastQuestion = loadLater ? undefined : entries?.findLast(isQuestion)?.seq;
@@ -56,75 +58,9 @@ export default function Transcript({ task, attempt }: { task: Task; attempt: num
   );
 }
 
-interface Context {
-  task: Task;
-  history: History;
-  follow: Follow;
+function useWhenTrue(condition: boolean, act: () => void): void {
+  const onTrue = useEffectEvent(act);
+  useEffect(() => {
+    if (condition) onTrue();
+  }, [condition]);
 }
-
-function Rows({ entries, ...context }: Context & { entries: Entry[] }) {
-  const { task, history, follow } = context;
-  const live = isAtRest(task.status) || history.loadLater ? undefined : entries.at(-1);
-  return (
-    <Virtuoso
-      {...follow.listProps}
-      className="transcript"
-      role="region"
-      aria-label="Transcript"
-      data={entries}
-      firstItemIndex={useFirstIndex(entries)}
-      context={context}
-      components={ENDS}
-      defaultItemHeight={32}
-      increaseViewportBy={400}
-      computeItemKey={(_, entry) => entry.seq}
-      itemContent={(_, entry) => <EntryRow entry={entry} isLive={entry === live} />}
-    />
-  );
-}
-
-/** Numbers the rows so that each keeps its number as others come and go before it, which keeps the list still. */
-function useFirstIndex(entries: Entry[]): number {
-  const [last, setLast] = useState({ entries, first: 1e9 });
-  if (last.entries === entries) return last.first;
-  const places = new Map(last.entries.map(({ seq }, index) => [seq, index]));
-  const index = entries.findIndex(({ seq }) => places.has(seq));
-  const first = last.first + (places.get(entries[index]?.seq ?? 0) ?? index) - index;
-  setLast({ entries, first });
-  return first;
-}
-
-const ENDS = {
-  Header: ({ context: { history, follow } }: { context: Context }) => {
-    const { loadEarlier, isLoading, open } = history;
-    if (!loadEarlier) return <div className="entry" />;
-    return (
-      <div className="entry cluster paging" onClickCapture={follow.pause}>
-        <button type="button" className="button" disabled={isLoading} onClick={loadEarlier}>
-          Show earlier steps
-        </button>
-        <button type="button" className="button quiet" onClick={() => open("oldest")}>
-          Go to the start
-        </button>
-      </div>
-    );
-  },
-  Footer: ({ context: { task, history, follow } }: { context: Context }) =>
-    history.loadLater ? (
-      <div className="entry cluster paging" onClickCapture={follow.pause}>
-        <button type="button" className="button" disabled={history.isLoading} onClick={history.loadLater}>
-          Show later steps
-        </button>
-      </div>
-    ) : (
-      <div className="entry">
-        {!isAtRest(task.status) && (
-          <p className="note" data-tone="accent">
-            <LoaderCircle className="spin" />
-            <span className="truncate">{task.step ?? (task.status === "queued" ? "Waiting its turn" : "Working")}</span>
-          </p>
-        )}
-        <TaskNotes task={task} />
-      </div>
-    ),
-};
