@@ -58,7 +58,11 @@ export default function MergeDialog({
       {unsent > 0 && (
         <Callout tone="warning">You have {count(unsent, "comment")} that the agent has not been sent.</Callout>
       )}
-      {changed > 0 && <Callout tone="warning">{count(changed, "file")} changed after you viewed {changed > 1 ? "them" : "it"}.</Callout>}
+      {changed > 0 && (
+        <Callout tone="warning">
+          {count(changed, "file")} changed after you viewed {changed > 1 ? "them" : "it"}.
+        </Callout>
+      )}
       {pull?.obstacle && <Callout tone="danger">{pull.obstacle}</Callout>}
       {method && !pull?.obstacle && (
         <Select

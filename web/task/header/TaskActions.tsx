@@ -38,7 +38,8 @@ export function TaskActions({
   const mayRetry = mayChange && isChangeable(task);
   const isUnfinished = task.status === "failed" || task.status === "cancelled";
   const more = [
-    mayRetry && !isUnfinished && { label: "Run again", icon: RotateCcw, run: () => void retry().then(noteChange, toastError) },
+    mayRetry &&
+      !isUnfinished && { label: "Run again", icon: RotateCcw, run: () => void retry().then(noteChange, toastError) },
     canWrite && !isCheck(task) && { label: "Edit as new task", icon: Pencil, run: editAsNew },
     !!shown.result?.commit && { label: "Download patch", icon: Download, run: () => download("diff", shown) },
     !isCheck(task) && { label: "Export a recording", icon: FileDown, run: () => download("recording", shown) },
