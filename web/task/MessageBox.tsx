@@ -3,7 +3,7 @@ import { ChevronDown, MessageSquare } from "lucide-react";
 import { useRef, useState } from "react";
 import useLocalStorageState from "use-local-storage-state";
 import { useLocation } from "wouter";
-import type { Mode, Task } from "../../protocol/task.ts";
+import type { Image, Mode, Task } from "../../protocol/task.ts";
 import { isAtRest } from "../../protocol/task-rules.ts";
 import { client } from "../api/client.ts";
 import { noteChange } from "../api/live.ts";
@@ -11,19 +11,16 @@ import { isChangeable } from "../api/tasks.ts";
 import { Problem } from "../ui/Callout.tsx";
 import { useCommands } from "../ui/commands.ts";
 import { Form } from "../ui/Form.tsx";
+import { AttachButton, Attachments, takesImages } from "../ui/images/Attachments.tsx";
 import { Menu } from "../ui/Menu.tsx";
+import { MODES, modeItems } from "../ui/modes.ts";
 import { PromptBox } from "../ui/PromptBox.tsx";
 import { Tooltip } from "../ui/Tooltip.tsx";
 import { isWritten, reviewPrompt } from "./review/comments.ts";
 import { useComments } from "./review/drafts.ts";
 import { PendingComments } from "./review/PendingComments.tsx";
 
-const MODES: Record<Mode, { label: string; hint: string }> = {
-  code: { label: "Code", hint: "Change the code" },
-  ask: { label: "Ask", hint: "Answer, and change nothing" },
-  plan: { label: "Plan", hint: "Plan first, then wait for approval" },
-};
-
+/** For the waits that a message answers. Those have no mode to choose. */
 const INVITATIONS: Partial<Record<string, string>> = {
   question: "Answer the agent's question",
   plan: "Say what to change in the plan",
@@ -37,6 +34,8 @@ export function MessageBox({ task }: { task: Task }) {
   const [note = "", setNote, draft] = useLocalStorageState<string>(`drydock.message.${id}`);
   const review = useComments(id);
   const comments = review.comments.filter(isWritten);
+  const [images, setImages] = useState<Image[]>([]);
+  const attached = { images, onChange: setImages };
   const [chosenMode, setMode] = useState<Mode>();
   const isFollowUp = isAtRest(status) && !INVITATIONS[task.waitingFor?.code ?? ""];
   const mode = chosenMode ?? (comments.length > 0 ? "code" : task.mode);
@@ -48,11 +47,13 @@ export function MessageBox({ task }: { task: Task }) {
   const send = useMutation({
     mutationKey: ["message", id],
     mutationFn: async () => {
-      const body = { prompt: reviewPrompt(note, comments, task.result?.commit), mode: isFollowUp ? mode : undefined };
+      const prompt = reviewPrompt(note, comments, task.result?.commit);
+      const body = { prompt, images, mode: isFollowUp ? mode : undefined };
       const taker = await client.call("sendMessage", { params: { id }, body });
       noteChange(taker);
       draft.removeItem();
       if (comments.length > 0) review.remove(...comments);
+      setImages([]);
       setMode(undefined);
       return taker.id;
     },
@@ -70,7 +71,9 @@ export function MessageBox({ task }: { task: Task }) {
       <Problem error={send.error} />
       <div className="card">
         {comments.length > 0 && <PendingComments id={id} comments={comments} onRemove={review.remove} />}
+        <Attachments {...attached} />
         <PromptBox
+          {...takesImages(attached)}
           ref={box}
           label="Message"
           placeholder={comments.length > 0 ? "Add a note" : invitation(task)}
@@ -79,30 +82,24 @@ export function MessageBox({ task }: { task: Task }) {
           onChange={(text) => (text ? setNote(text) : draft.removeItem())}
           onKeyUp={({ key, currentTarget }) => key === "Escape" && currentTarget.blur()}
         />
-        {isFollowUp && <ModeMenu mode={mode} onChange={setMode} />}
-        <Tooltip text="Send" keys="$mod+Enter">
-          <button type="submit" className={maySend ? "button primary" : "button"} disabled={!maySend}>
-            {comments.length > 0 ? "Send review" : isFollowUp ? "Follow up" : "Send"}
-          </button>
-        </Tooltip>
+        <div className="cluster message-actions">
+          <AttachButton {...attached} />
+          {isFollowUp && (
+            <Menu align="end" items={modeItems(mode, setMode)}>
+              <button type="button" className="button quiet" aria-label={`Mode: ${MODES[mode].label}`}>
+                {MODES[mode].label}
+                <ChevronDown />
+              </button>
+            </Menu>
+          )}
+          <Tooltip text="Send" keys="$mod+Enter">
+            <button type="submit" className={maySend ? "button primary" : "button"} disabled={!maySend}>
+              {comments.length > 0 ? "Send review" : isFollowUp ? "Follow up" : "Send"}
+            </button>
+          </Tooltip>
+        </div>
       </div>
     </Form>
-  );
-}
-
-function ModeMenu({ mode, onChange }: { mode: Mode; onChange: (mode: Mode) => void }) {
-  const items = (Object.keys(MODES) as Mode[]).map((one) => ({
-    ...MODES[one],
-    checked: one === mode,
-    run: () => onChange(one),
-  }));
-  return (
-    <Menu align="end" items={items}>
-      <button type="button" className="button quiet" aria-label={`Mode: ${MODES[mode].label}`}>
-        {MODES[mode].label}
-        <ChevronDown />
-      </button>
-    </Menu>
   );
 }
 

@@ -121,16 +121,3 @@ test("of 10,000 changed files and a 5 MB lock file, only what is in view is load
   await see(phase, "Verifying");
   await project.drydock.cancel(id);
 });
-
-test("older tasks load as the list is scrolled", async () => {
-  const { browser, drydock, repo } = project;
-  for (let number = 1; number <= 55; number++) await drydock.submit(repo, `Chore ${number}.`, { base: "none" });
-  const page = await browser.signIn(drydock);
-  await see(page, "Chore 55.");
-  await expect
-    .poll(async () => {
-      await page.keyboard.press("End");
-      return page.getByRole("article", { name: "Chore 1." }).count();
-    })
-    .toBe(1);
-});

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { gate } from "../../support/gate.ts";
 import { shell, tool } from "../../support/model.ts";
-import { button, field, headerOf, inspect, link, phaseOf, see } from "../browser.ts";
+import { button, choose, field, headerOf, inspect, link, phaseOf, pick, see } from "../browser.ts";
 import { project, watch } from "./project.ts";
 
 const SUITE = `const { test } = require("node:test");
@@ -47,9 +47,9 @@ test("attempts by two models stand side by side with their proof, and the other 
   ]);
 
   const page = await browser.signIn(drydock);
-  await field(page, "Repository").fill(repo.fullName);
-  await field(page, "Attempts").selectOption("2");
-  await field(page, "Models").fill("compatible/wordy, compatible/terse");
+  await pick(page, "Repository", repo.fullName);
+  await choose(page, "Attempts", "2");
+  for (const name of ["compatible/wordy", "compatible/terse"]) await pick(page, "Model", name);
   await field(page, "Task 1").fill("Halve exactly");
   await button(page, "Start task").click();
   await link(page, "Halve exactly").click();
@@ -90,10 +90,9 @@ test("conflicts show on both tasks, which are combined, and a branch is brought 
   await Promise.all([drydock.run(repo, "Paint it red"), drydock.run(repo, "Paint it blue")]);
 
   const page = await browser.signIn(drydock);
-  await button(page, "Combine…").click();
   for (const name of ["Paint it red", "Paint it blue"]) {
     await see(page.getByRole("article", { name }), "1 conflict", "Conflicts in colour.txt");
-    await field(page, `Choose ${name}`).check();
+    await field(page, `Select ${name}`).check();
   }
   await inspect(page, "combine");
 

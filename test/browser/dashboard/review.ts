@@ -2,12 +2,12 @@ import { expect, test } from "vitest";
 import { gate } from "../../support/gate.ts";
 import { shell, textOf } from "../../support/model.ts";
 import { button, field, headerOf, inspect, link, phaseOf, see } from "../browser.ts";
+import { GIF } from "./gif.ts";
 import { project } from "./project.ts";
 
 const STEPS = Array.from({ length: 60 }, (_, index) => `  step(${index + 1}, "of sixty");\n`).join("");
 const svg = (colour: string, inside = "") =>
   `<svg xmlns="http://www.w3.org/2000/svg" width="96" height="64"><circle cx="48" cy="32" r="28" fill="${colour}"/>${inside}</svg>\n`;
-const GIF = "R0lGODlhAQABAIAAAP8AAAAAACH5BAAAAAAALAAAAAABAAEAAAICRAEAOw==";
 
 test("a held result is read and commented on, followed up, opened as a pull request and merged", async () => {
   const { browser, drydock, github, model } = project;
@@ -105,4 +105,21 @@ test("a newer result takes the place of the diff on the page, and one key leads 
   await page.getByRole("button", { name: "Next task", disabled: false }).waitFor();
   await page.keyboard.press("n");
   await page.waitForURL(({ pathname }) => !pathname.includes(id) && pathname.endsWith("/changes"));
+});
+
+test("a viewer reads the diff, and is offered nothing that would be refused", async () => {
+  const { browser, drydock, model, repo } = project;
+  model.script("Leave a mark", [shell("echo here > mark.txt")]);
+  const { id } = await drydock.run(repo, "Leave a mark");
+  const page = await browser.signIn(drydock, `/tasks/${id}/changes`);
+  const controls = page.locator("main").getByRole("button", { name: /Merge|Comment on|Follow up|for this file/ });
+  await button(page, "Comment on line 1").waitFor();
+  expect(await controls.count()).toBe(4);
+
+  // The server's own checks of each role are tested with its API.
+  const me = await drydock.client.call("getMe", {});
+  await page.route("**/api/v1/me", (route) => route.fulfill({ json: { ...me, role: "viewer" } }));
+  await page.reload();
+  await see(page.getByRole("table"), "here");
+  expect(await controls.or(link(page, "Terminal")).count()).toBe(0);
 });

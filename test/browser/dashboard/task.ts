@@ -2,7 +2,8 @@ import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { gate } from "../../support/gate.ts";
 import { shell, tool } from "../../support/model.ts";
-import { button, field, headerOf, inspect, link, see } from "../browser.ts";
+import { button, choose, field, headerOf, inspect, link, see } from "../browser.ts";
+import { GIF } from "./gif.ts";
 import { project, watch } from "./project.ts";
 
 test("a task is watched and steered as it works, then its diff and its tests are read", async () => {
@@ -28,8 +29,17 @@ test("a task is watched and steered as it works, then its diff and its tests are
   await inspect(page, "running");
 
   await field(page, "Message").fill("Be brief");
+  await field(page, "Message").evaluate((box, data) => {
+    const clipboardData = new DataTransfer();
+    const bytes = Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
+    clipboardData.items.add(new File([bytes], "dot.gif", { type: "image/gif" }));
+    box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  }, GIF);
+  await button(page, "Remove image 1").waitFor();
   await button(page, "Send").click();
   await see(transcript, "Be brief");
+  const attachment = transcript.getByRole("img", { name: "Attachment 1" });
+  await expect.poll(() => attachment.evaluate((image) => image.naturalWidth)).toBe(1);
   open();
   await see(phase, "Completed");
   await transcript.getByRole("heading", { name: "Summary" }).waitFor();
@@ -100,8 +110,7 @@ test("the agent's plan, subagent, question and requests are shown, and a follow-
   ]);
   expect(await readFile(await download.path(), "utf8")).toContain("Which **colour**?");
 
-  await button(page, "Mode: Code").click();
-  await page.getByRole("menu").getByText("Plan first").click();
+  await choose(page, "Mode", "Plan");
   await field(page, "Message").fill("Add a shade");
   await button(page, "Follow up").click();
   await see(page, "Mix a shade.");

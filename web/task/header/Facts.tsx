@@ -8,6 +8,7 @@ import { Badge } from "../../ui/Badge.tsx";
 import { ExternalLink } from "../../ui/ExternalLink.tsx";
 import { Elapsed, LineCounts, Phase, VerdictBadge } from "../../ui/facts.tsx";
 import { count, repositoryName } from "../../ui/format.ts";
+import { MODES } from "../../ui/modes.ts";
 import { PullRequest } from "../../ui/PullRequest.tsx";
 import { usageInFull, usageLine } from "../usage.ts";
 
@@ -23,7 +24,7 @@ export function Facts({ task, model }: { task: Task; model: string | null }) {
         <Phase status={task.status} />
       </span>
       <Elapsed task={task} />
-      {mode !== "code" && <Badge>{mode === "ask" ? "Ask" : "Plan"}</Badge>}
+      {mode !== "code" && <Badge>{MODES[mode].label}</Badge>}
       {task.archived && <Badge>Archived</Badge>}
       {proof && <VerdictBadge verdict={proof.verdict} />}
       {warnings > 0 && (

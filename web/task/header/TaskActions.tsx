@@ -1,7 +1,8 @@
-import { CircleStop, Download, Ellipsis, FileDown, Pencil, RotateCcw } from "lucide-react";
+import { Archive, ArchiveRestore, CircleStop, Download, Ellipsis, FileDown, Pencil, RotateCcw } from "lucide-react";
 import { useLocation } from "wouter";
 import type { TaskWithPrompt } from "../../../protocol/task.ts";
 import { hasEnded } from "../../../protocol/task-rules.ts";
+import { changeTasks } from "../../api/bulk.ts";
 import { client } from "../../api/client.ts";
 import { noteChange } from "../../api/live.ts";
 import { isChangeable, isCheck } from "../../api/tasks.ts";
@@ -43,6 +44,13 @@ export function TaskActions({
     canWrite && !isCheck(task) && { label: "Edit as new task", icon: Pencil, run: editAsNew },
     !!shown.result?.commit && { label: "Download patch", icon: Download, run: () => download("diff", shown) },
     !isCheck(task) && { label: "Export a recording", icon: FileDown, run: () => download("recording", shown) },
+    mayChange &&
+      hasEnded(task.status) && {
+        label: task.archived ? "Bring back from the archive" : "Archive",
+        icon: task.archived ? ArchiveRestore : Archive,
+        keys: "e",
+        run: () => void changeTasks(task.archived ? "unarchive" : "archive", [task]),
+      },
   ];
   useCommands("Task", more);
 

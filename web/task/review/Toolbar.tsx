@@ -5,6 +5,7 @@ import type { DiffSize } from "../../../protocol/task.ts";
 import { useCommands } from "../../ui/commands.ts";
 import { LineCounts } from "../../ui/facts.tsx";
 import { count } from "../../ui/format.ts";
+import { SearchField } from "../../ui/SearchField.tsx";
 import { Segmented } from "../../ui/Tabs.tsx";
 import { Tooltip } from "../../ui/Tooltip.tsx";
 import { download } from "../DownloadLink.tsx";
@@ -71,18 +72,15 @@ export function Toolbar({ source, layout, files, whole, since, filesSinceRun, on
           <PanelLeft />
         </button>
       </Tooltip>
-      <label className="file-filter wide-only">
-        <Search />
-        <input
+      <div className="file-filter wide-only">
+        <SearchField
           ref={input}
-          type="search"
-          aria-label="Filter the files"
-          placeholder="Filter files"
+          label="Filter the files"
           value={filter}
-          onChange={({ target }) => onFilter(target.value)}
+          onChange={onFilter}
           onKeyDown={({ key, currentTarget }) => ["Enter", "Escape"].includes(key) && currentTarget.blur()}
         />
-      </label>
+      </div>
       <p className="cluster review-size">
         <strong>{count(size.files, "file")} changed</strong>
         <span className="wide-only">

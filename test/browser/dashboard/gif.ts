@@ -1,0 +1,2 @@
+/** One red pixel, in base64. */
+export const GIF = "R0lGODlhAQABAIAAAP8AAAAAACH5BAAAAAAALAAAAAABAAEAAAICRAEAOw==";

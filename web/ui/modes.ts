@@ -1,0 +1,17 @@
+import { Code, ListOrdered, MessageCircleQuestion } from "lucide-react";
+import type { Mode } from "../../protocol/task.ts";
+
+export const MODES = {
+  code: { label: "Code", hint: "Changes the code, and opens a pull request", icon: Code },
+  plan: { label: "Plan", hint: "Writes a plan, and waits for your approval", icon: ListOrdered },
+  ask: { label: "Ask", hint: "Answers, and changes nothing", icon: MessageCircleQuestion },
+} satisfies Record<Mode, unknown>;
+
+/** For a menu that chooses one. */
+export function modeItems(chosen: Mode, choose: (mode: Mode) => void) {
+  return (Object.keys(MODES) as Mode[]).map((mode) => ({
+    ...MODES[mode],
+    checked: mode === chosen,
+    run: () => choose(mode),
+  }));
+}
