@@ -10,6 +10,9 @@ import { noSuchTask } from "./change.ts";
 /** GitHub works out whether a pull request can be merged in the background, once someone has asked. */
 const WAITS_MS = [200, 800, 2000];
 
+/** With `unstable`, only checks that are not required have failed. */
+const RULES_MET = ["clean", "unstable", "has_hooks"];
+
 export const UNSEEN_COMMITS = "The branch has commits that this page does not show. Read and merge it on GitHub.";
 
 export type Look = Awaited<ReturnType<typeof lookAt>>;
@@ -46,7 +49,9 @@ export async function obstacleToMerging(look: Look): Promise<string | null> {
   if (!pull.mergeable) return `It conflicts with ${pull.base.ref}. Update the branch first.`;
   // An admin's token may be let past the branch's rules, and whoever clicks here need not be that admin.
   if (pull.mergeable_state === "behind") return `The rules of ${pull.base.ref} want the branch to be up to date first.`;
-  return pull.mergeable_state === "blocked" ? `The rules of ${pull.base.ref} still want a review or a check.` : null;
+  return RULES_MET.includes(pull.mergeable_state)
+    ? null
+    : `The rules of ${pull.base.ref} still want a review or a check.`;
 }
 
 /** Drydock's own commit on top, which holds or frees CI, changes no file. One that joins a person's push does. */

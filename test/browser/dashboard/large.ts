@@ -79,8 +79,12 @@ test("a page that was cut off gets exactly the events that it missed", async () 
   let [isDown, cut] = [false, async () => {}];
   await page.routeWebSocket(/\/events/, (socket) => {
     if (isDown) return socket.close();
-    cut = () => socket.close();
-    socket.connectToServer().onMessage((message) => {
+    const server = socket.connectToServer();
+    cut = async () => {
+      server.onMessage(() => {});
+      await Promise.all([server.close(), socket.close()]);
+    };
+    server.onMessage((message) => {
       heard.push(...JSON.parse(String(message)).map(({ text }) => text));
       socket.send(message);
     });

@@ -12,7 +12,7 @@ test("a task is watched and steered as it works, then its diff and its tests are
   project.model.script("Modernise the greeting", [
     ["First, the tests as they are.", shell("sh check.sh")],
     tool("edit", { path: "greet.js", old_text: '"Hello, " + name', new_text: `\`Hello, \${name}!\`` }),
-    tool("read", { file: 7 }),
+    tool("read", { colour: 7 }),
     shell(String.raw`mv notes.md tips.md; printf '\0\1\2' > logo.bin; seq 2000 > numbers.txt`),
     turn,
   ]);
@@ -25,7 +25,7 @@ test("a task is watched and steered as it works, then its diff and its tests are
   await button(page, /Run sh check/).click();
   await see(transcript.locator("[data-fg=green]"), "ok");
   await button(page, /read Failed/).click();
-  await see(transcript, '"file": 7');
+  await see(transcript, '"colour": 7');
   await inspect(page, "running");
 
   await field(page, "Message").fill("Be brief");
