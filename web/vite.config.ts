@@ -25,5 +25,13 @@ export default defineConfig({
     emptyOutDir: true,
     // The server's content security policy refuses data: addresses.
     assetsInlineLimit: 0,
+    rolldownOptions: {
+      output: {
+        // Icons and small parts that several pages share would each be a request of their own.
+        codeSplitting: {
+          groups: [{ name: "shared", test: /lucide-react|web\/(ui|api)\/[^/]+\.tsx?$/, minShareCount: 2 }],
+        },
+      },
+    },
   },
 });

@@ -107,8 +107,9 @@ export function useLiveConnection(): { offline: boolean } {
  */
 async function catchUp(): Promise<void> {
   const outdated = changes;
-  await queries.cancelQueries({ queryKey: ["tasks"] });
   queries.removeQueries({ queryKey: ["tasks"], type: "inactive" });
+  // An answer that is on its way is awaited, not dropped: it is what the first screen is drawn from.
+  await queries.refetchQueries({ queryKey: ["tasks"], fetchStatus: "fetching" }, { cancelRefetch: false });
   await queries.invalidateQueries({
     predicate: ({ queryKey, state }) => queryKey[0] === "tasks" || state.status === "error",
   });

@@ -14,6 +14,10 @@ const TimelinePage = lazily(() => import("../timeline/TimelinePage.tsx"));
 const UsagePage = lazily(() => import("../usage/UsagePage.tsx"));
 const SettingsPage = lazily(() => import("../settings/SettingsPage.tsx"));
 
+// The page's script comes while the session is checked, and not after it.
+if (location.pathname === "/") HomePage.preload();
+if (location.pathname.startsWith("/tasks/")) TaskPage.preload();
+
 export function App() {
   const signIn = useSignIn();
   const connections = useQuery({ ...connectionsQuery, enabled: !signIn.followingLink });

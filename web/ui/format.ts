@@ -27,10 +27,12 @@ export function shortCommit(commit: string): string {
   return commit.slice(0, 7);
 }
 
+const DOLLARS = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
+
 /** "$0.42". Less than a cent is not shown as nothing. */
 export function dollars(cost: number): string {
   if (cost > 0 && cost < 0.005) return "<$0.01";
-  return cost.toLocaleString("en", { style: "currency", currency: "USD" });
+  return DOLLARS.format(cost);
 }
 
 /** Whether each word of a search is somewhere in the text. */

@@ -7,21 +7,26 @@ import { type ComponentType, type ReactNode, useEffect, useState } from "react";
 export function lazily<Props extends object>(load: () => Promise<{ default: ComponentType<Props> }>) {
   let Loaded: ComponentType<Props> | undefined;
 
-  return function Lazy({ fallback, ...props }: Props & { fallback?: ReactNode }) {
+  async function fetchScript(): Promise<void> {
+    Loaded = (await load()).default;
+  }
+
+  function Lazy({ fallback, ...props }: Props & { fallback?: ReactNode }) {
     const [outcome, setOutcome] = useState<{ error?: unknown }>();
     const waiting = !Loaded;
     useEffect(() => {
       if (!waiting) return;
-      load().then(
-        (module) => {
-          Loaded = module.default;
-          setOutcome({});
-        },
+      fetchScript().then(
+        () => setOutcome({}),
         (error: unknown) => setOutcome({ error }),
       );
     }, [waiting]);
 
     if (outcome?.error) throw outcome.error;
     return Loaded ? <Loaded {...(props as Props)} /> : fallback;
-  };
+  }
+
+  /** A failure is left for when it is shown. */
+  Lazy.preload = (): void => void fetchScript().catch(() => {});
+  return Lazy;
 }

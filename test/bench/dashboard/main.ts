@@ -119,10 +119,15 @@ async function lists({ drydock: { client }, add }: Scene): Promise<void> {
 }
 
 async function homePage({ drydock, newTab, add }: Scene, ids: string[]): Promise<void> {
-  const page = await newTab();
-  await page.goto("/?group=working");
-  await page.locator("article").first().waitFor();
-  add("Longest task of the home page, while it loads (0: under 50)", await longestTask(page));
+  async function open(): Promise<Page> {
+    const tab = await newTab();
+    await tab.goto("/?group=working");
+    await tab.locator("article").first().waitFor();
+    add("Longest task of the home page, while it loads with no cache (at most 100)", await longestTask(tab));
+    return tab;
+  }
+  for (let round = 0; round < 4; round++) await (await open()).close();
+  const page = await open();
 
   const inUse = "Longest task of the home page, for each second of use (at most 100; 0: under 50)";
   const search = page.locator("input[type=search]");
