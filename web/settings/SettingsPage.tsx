@@ -10,6 +10,7 @@ const FOR_ADMINS = [
   { title: "Repositories", Content: lazily(() => import("../environments/RepositoriesSettings.tsx")) },
   { title: "Models", Content: lazily(() => import("./models/ModelsSettings.tsx")) },
   { title: "GitHub", Content: lazily(() => import("./github/GitHubSettings.tsx")) },
+  { title: "Notifications", Content: lazily(() => import("./notifications/NotificationSettings.tsx")) },
   { title: "Workers", Content: lazily(() => import("./workers/WorkersSettings.tsx")) },
   { title: "People", Content: lazily(() => import("./people/PeopleSettings.tsx")) },
   { title: "Budgets", Content: lazily(() => import("./people/BudgetSettings.tsx")) },

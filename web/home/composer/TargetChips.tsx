@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { Bot, Code, Copy, Cpu, Eye, FolderGit2, GitBranch, ListOrdered, MessageCircleQuestion } from "lucide-react";
+import { Bot, Copy, Cpu, Eye, FolderGit2, GitBranch } from "lucide-react";
 import { useState } from "react";
 import type { Repository } from "../../../protocol/api/repositories.ts";
-import type { AgentName, Mode } from "../../../protocol/task.ts";
+import type { AgentName } from "../../../protocol/task.ts";
 import { MAX_ATTEMPTS } from "../../../protocol/task-rules.ts";
 import { client, explain } from "../../api/client.ts";
 import { repositoryDetailsQuery } from "../../api/repositories.ts";
@@ -10,15 +10,10 @@ import { useMe } from "../../app/session.ts";
 import { Chip } from "../../ui/Chip.tsx";
 import { count, repositoryName } from "../../ui/format.ts";
 import { Menu } from "../../ui/Menu.tsx";
+import { MODES, modeItems } from "../../ui/modes.ts";
 import { Picker } from "../../ui/Picker.tsx";
 import { Tooltip } from "../../ui/Tooltip.tsx";
 import type { Target } from "../draft.ts";
-
-const MODES = {
-  code: { label: "Code", hint: "Changes the code, and opens a pull request", icon: Code },
-  plan: { label: "Plan", hint: "Writes a plan, and waits for your approval", icon: ListOrdered },
-  ask: { label: "Ask", hint: "Answers, and changes nothing", icon: MessageCircleQuestion },
-} satisfies Record<Mode, unknown>;
 
 const AGENTS: Record<AgentName, string> = {
   drydock: "Drydock agent",
@@ -28,8 +23,6 @@ const AGENTS: Record<AgentName, string> = {
 };
 
 const ATTEMPTS = Array.from({ length: MAX_ATTEMPTS }, (_, index) => index + 1);
-
-const keysOf = <Key extends string>(record: Record<Key, unknown>) => Object.keys(record) as Key[];
 
 interface Props {
   target: Target;
@@ -48,15 +41,13 @@ export function TargetChips(props: Props) {
     <div className="cluster composer-chips">
       <RepositoryChip {...props} />
       <BranchChip key={target.repo} {...props} />
-      <Menu
-        items={keysOf(MODES).map((to) => ({ ...MODES[to], checked: to === mode, run: () => onChange({ mode: to }) }))}
-      >
+      <Menu items={modeItems(mode, (to) => onChange({ mode: to }))}>
         <Chip icon={MODES[mode].icon} of="Mode">
           {MODES[mode].label}
         </Chip>
       </Menu>
       <Menu
-        items={keysOf(AGENTS).map((to) => ({
+        items={(Object.keys(AGENTS) as AgentName[]).map((to) => ({
           label: AGENTS[to],
           checked: to === agent,
           run: () => onChange({ agent: to }),
