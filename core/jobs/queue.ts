@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { createPostgresBackend, type Job, type JobsOptions, Queue, Worker } from "bullmq";
+import { createPostgresBackend, type Job, type JobsOptions, type Processor, Queue, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import pLimit from "p-limit";
 import type { Row } from "../database/client.ts";
@@ -15,7 +15,9 @@ interface Closable {
   on(event: "error", listener: (error: Error) => void): unknown;
 }
 
-interface Producer extends Closable {
+export type Schedulers = Pick<Queue, "upsertJobScheduler" | "removeJobScheduler" | "getJobSchedulers">;
+
+interface Producer extends Closable, Schedulers {
   addBulk(jobs: { name: string; data: Ticket; opts: JobsOptions }[]): Promise<unknown>;
   count(): Promise<number>;
 }
@@ -27,7 +29,7 @@ interface Consumer extends Closable {
 
 interface Backend {
   producer(name: string): Producer;
-  consumer(name: string): Consumer;
+  consumer(name: string, work?: Processor): Consumer;
   disconnect?(): void;
 }
 
@@ -132,6 +134,16 @@ export class JobQueue {
     };
   }
 
+  /** BullMQ's job schedulers, on a queue of their own. `onTime` is called whenever one of them is due. */
+  clock(onTime: () => Promise<void>): { schedulers: Schedulers; close(): Promise<void> } {
+    const schedulers = this.watched(this.backend.producer("clock"));
+    const consumer = this.watched(this.backend.consumer("clock", onTime));
+    return {
+      schedulers,
+      close: async () => void (await Promise.allSettled([consumer.close(true), schedulers.close()])),
+    };
+  }
+
   async ping(): Promise<void> {
     await this.producers.attempt.count();
   }
@@ -151,7 +163,7 @@ function onPostgres(connectionString: string): Backend {
   const connection = { connectionString, migrate: true, max: 4, idleTimeoutMillis: 0 };
   return {
     producer: (name) => new Queue(name, { connection }, createPostgresBackend),
-    consumer: (name) => new Worker(name, null, { connection, ...CONSUMER_OPTIONS }, createPostgresBackend),
+    consumer: (name, work) => new Worker(name, work, { connection, ...CONSUMER_OPTIONS }, createPostgresBackend),
   };
 }
 
@@ -165,7 +177,7 @@ async function onRedis(url: string, prefix: string): Promise<Backend> {
   );
   return {
     producer: (name) => new Queue(name, { connection, prefix }),
-    consumer: (name) => new Worker(name, null, { connection, prefix, ...CONSUMER_OPTIONS }),
+    consumer: (name, work) => new Worker(name, work, { connection, prefix, ...CONSUMER_OPTIONS }),
     disconnect: () => connection.disconnect(),
   };
 }

@@ -10,6 +10,7 @@ export const OPERATIONS_SETTINGS = {
   leaseSeconds: positive.min(3).max(3600).default(30),
   minFreeMemoryMb: number.min(0).default(1024),
   mirrorBudgetMb: whole.default(20_000),
+  scheduleMinSeconds: positive.default(300),
 
   concurrencyPerUser: whole.optional(),
   concurrencyPerRepository: whole.optional(),

@@ -6,6 +6,7 @@ import { TASK_ADDRESSED } from "../database/wakeups.ts";
 import { Failure } from "../failure.ts";
 import { admitJobs, hasLimits } from "../jobs/admission.ts";
 import { insertJobs } from "../jobs/turns.ts";
+import { addNotifications } from "../notifications/outbox.ts";
 import { storable } from "../text.ts";
 import { appendEvents } from "./event-log.ts";
 import { refreshReports } from "./reports.ts";
@@ -86,6 +87,7 @@ export class TaskChange {
     this.emit({ type: "status", status, error: status === "failed" ? message : null });
     if (message && status !== "failed") this.notice(message);
     await refreshReports(this.tx, this.task);
+    await addNotifications(this.tx, this.task);
   }
 
   /** Tells the task's workers to look for a message or a cancellation. */

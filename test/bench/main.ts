@@ -2,6 +2,7 @@
 import { isLinux } from "../../infra/processes.ts";
 import { cancel, floors, large, long, restart } from "./alone.ts";
 import { burst, memory, task } from "./compared.ts";
+import { dashboard } from "./dashboard/main.ts";
 import { type MeasureName, readOptions } from "./options.ts";
 import { report } from "./report.ts";
 import { crowd } from "./scale/crowd.ts";
@@ -19,6 +20,7 @@ const MEASURES: Record<MeasureName, Measure> = {
   large,
   restart,
   long,
+  dashboard,
   crowd,
   stored,
   steady,

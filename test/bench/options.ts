@@ -19,6 +19,7 @@ const MEASURES = [
   "large",
   "restart",
   "long",
+  "dashboard",
   "crowd",
   "stored",
   "steady",
