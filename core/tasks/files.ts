@@ -24,7 +24,7 @@ export async function listFiles(
   db: Database,
   taskId: string,
   { cursor, limit, attempt, commit, since }: FilesQuery,
-): Promise<Page<ReviewFile> & { filesSinceRun: number }> {
+): Promise<Page<ReviewFile> & { commit: string | null; filesSinceRun: number }> {
   const resultId = (await resultIdOf(db, taskId, attempt)) ?? "";
   const [rows, last] = await Promise.all([
     db.changedFile.findMany({
@@ -41,6 +41,7 @@ export async function listFiles(
   return {
     items: rows.slice(0, limit),
     nextCursor: rows[limit]?.index.toString() ?? null,
+    commit: result?.commit ?? null,
     filesSinceRun: last && result ? last.index + 1 - result.fileCount : 0,
   };
 }

@@ -25,7 +25,7 @@ export const reviewApi = {
       commit: ObjectId.optional().describe("Answer 409 if the result is no longer this commit."),
       since: z.enum(["base", "run"]).optional().describe("With `run`, compare with the result of the run before."),
     }),
-    response: page(ReviewFile).extend({ filesSinceRun: z.int() }),
+    response: page(ReviewFile).extend({ commit: z.string().nullable(), filesSinceRun: z.int() }),
   },
   leaveOutFiles: {
     method: "POST",

@@ -1,6 +1,7 @@
 import { createPatch } from "diff";
 import fc from "fast-check";
 import { parseDiff } from "react-diff-view";
+import jsx from "refractor/jsx";
 import { expect, test } from "vitest";
 import { blocksOf, gapsAround, lineOn, unchanged } from "../../web/task/review/blocks.ts";
 import { highlight } from "../../web/task/review/highlight.ts";
@@ -42,7 +43,7 @@ test("blocks and gaps show every line of both versions once, under its own numbe
 
       for (const side of ["old", "new"] as const) {
         const shown = blocks.flatMap((block) => {
-          const tokens = highlight("f.js", block)[side];
+          const tokens = highlight(jsx, block)[side];
           return block.run.slice(block.start, block.end).flatMap((change) => {
             const number = lineOn(side, change);
             return number ? [[number, change.content, tokens[number - 1].map(textOf).join("")]] : [];

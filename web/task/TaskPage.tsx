@@ -10,24 +10,27 @@ import { TaskTerminal } from "../terminal/TaskTerminal.tsx";
 import { Problem } from "../ui/Callout.tsx";
 import { lazily } from "../ui/lazily.tsx";
 import { AttemptPicker } from "./attempts/AttemptPicker.tsx";
-import { Attempts } from "./attempts/Attempts.tsx";
 import { TaskHeader } from "./header/TaskHeader.tsx";
 import { MessageBox } from "./MessageBox.tsx";
+import { prefetchDiff } from "./review/patches.ts";
 import { useShown } from "./shown.ts";
 import { TaskTabs } from "./TaskTabs.tsx";
-import { TestResult } from "./tests/TestResult.tsx";
 
 const loadTranscript = () => import("./transcript/Transcript.tsx");
 const loadChanges = () => import("./review/Changes.tsx");
 const Transcript = lazily(loadTranscript);
 const Changes = lazily(loadChanges);
+const TestResult = lazily(() => import("./tests/TestResult.tsx"));
+const Attempts = lazily(() => import("./attempts/Attempts.tsx"));
 
 export default function TaskPage({ id, tab }: { id: string; tab: string | undefined }) {
   const { task, error } = useTask(id);
-  // The tab's script is fetched beside the task, and not after it.
+  const isAwaited = !task;
+  // What the tab needs is fetched beside the task, and not after it. If that fails, the tab asks again and says why.
   useEffect(() => {
-    if (tab === undefined || tab === "changes") (tab ? loadChanges() : loadTranscript()).catch(() => {});
-  }, [tab]);
+    if (isAwaited && tab === undefined) loadTranscript().catch(() => {});
+    if (isAwaited && tab === "changes") void Promise.allSettled([loadChanges(), prefetchDiff(id)]);
+  }, [id, tab, isAwaited]);
 
   if (error instanceof RequestError && [400, 404].includes(error.status)) return <NotFound>{error.message}</NotFound>;
   if (task) return <Loaded task={task} tab={tab} />;

@@ -1,3 +1,4 @@
+import "./attempt-picker.css";
 import { Check } from "lucide-react";
 import { useSearchParams } from "wouter";
 import type { Attempt } from "../../../protocol/task.ts";

@@ -10,7 +10,7 @@ import { Badge } from "../../ui/Badge.tsx";
 import { LineCounts, Phase, VerdictBadge } from "../../ui/facts.tsx";
 import { count } from "../../ui/format.ts";
 
-export function Attempts({ task, attempts }: { task: Task; attempts: Attempt[] }) {
+export default function Attempts({ task, attempts }: { task: Task; attempts: Attempt[] }) {
   // Until all have ended the ranks mean little, and cards that swap places are hard to read.
   const ranked = attempts.every(({ status }) => isAtRest(status));
   return (

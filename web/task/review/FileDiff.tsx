@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ChevronRight, CircleMinus, Ellipsis, MessageSquarePlus, Undo2 } from "lucide-react";
 import { imageTypeOf } from "../../../protocol/image-types.ts";
 import type { ReviewFile } from "../../../protocol/review.ts";
-import { patchPath, readText } from "../../api/contents.ts";
+import { patchPath } from "../../api/contents.ts";
 import { Badge } from "../../ui/Badge.tsx";
 import { Problem } from "../../ui/Callout.tsx";
 import { Checkbox } from "../../ui/Field.tsx";
@@ -14,27 +14,13 @@ import { useReview } from "./context.ts";
 import { useComments, type Viewed } from "./drafts.ts";
 import { Images } from "./Images.tsx";
 import { Patch } from "./Patch.tsx";
-
-const LARGE = { lines: 1000, bytes: 100_000 };
-const LOCK_FILE = /(\.lock|-lock\.(json|yaml)|(^|\/)go\.sum)$/;
-/** Past this, a patch is for an editor and not for a page. */
-const MOST_BYTES = 3_000_000;
+import { patchQuery, whyClosed, whyUnshown } from "./patches.ts";
 
 const BADGES = {
   added: ["Added", "success"],
   deleted: ["Deleted", "danger"],
   renamed: ["Renamed", "accent"],
 } as const;
-
-function whyClosed({ path, binary, additions, deletions, patchBytes }: ReviewFile): string | undefined {
-  if (LOCK_FILE.test(path)) return "Lock file";
-  return !binary && (additions + deletions > LARGE.lines || patchBytes > LARGE.bytes) ? "Large diff" : undefined;
-}
-
-/** It would bury the other files, if there are any. */
-export function startsClosed(file: ReviewFile, files: number): boolean {
-  return files > 1 && whyClosed(file) !== undefined;
-}
 
 interface Props {
   file: ReviewFile;
@@ -100,7 +86,7 @@ export function FileDiff({ file, isCurrent, open, onToggle, viewed, onViewed, le
 function Contents({ file }: { file: ReviewFile }) {
   const imageType = imageTypeOf(file);
   const path = patchPath(useReview().id, file.patchId);
-  const unshown = file.binary ? "Binary file." : file.patchBytes > MOST_BYTES ? "Too large to show." : undefined;
+  const unshown = whyUnshown(file);
   return (
     <>
       {imageType && <Images key={file.patchId} file={file} type={imageType} />}
@@ -112,21 +98,16 @@ function Contents({ file }: { file: ReviewFile }) {
           </a>
         </p>
       )}
-      {unshown ? <LooseComments file={file} /> : <Lines file={file} path={path} />}
+      {unshown ? <LooseComments file={file} /> : <Lines file={file} />}
     </>
   );
 }
 
-function Lines({ file, path }: { file: ReviewFile; path: string }) {
-  const { data, error, refetch } = useQuery({
-    queryKey: ["contents", path],
-    queryFn: ({ signal }) => readText(path, signal),
-    staleTime: Number.POSITIVE_INFINITY,
-    gcTime: 60_000,
-  });
+function Lines({ file }: { file: ReviewFile }) {
+  const { data, error, refetch } = useQuery(patchQuery(useReview().id, file));
   if (error) return <Problem error={error} retry={() => void refetch()} />;
   // Holding about the right height keeps files further down from loading before they are in view.
   const lines = file.additions + file.deletions + (file.change === "modified" ? 8 : 1);
   if (data === undefined) return <div aria-busy style={{ height: lines * LINE_HEIGHT_PX }} />;
-  return <Patch key={path} file={file} text={data} />;
+  return <Patch key={file.patchId} file={file} text={data} />;
 }

@@ -5,6 +5,7 @@ import { type Block, hunkOf, lineOn } from "./blocks.ts";
 import { CommentCard } from "./CommentCard.tsx";
 import { type Comment, placeOf, type Side } from "./comments.ts";
 import { useReview } from "./context.ts";
+import { extensionOf, loadGrammar } from "./grammars.ts";
 
 interface Props {
   path: string;
@@ -57,12 +58,16 @@ export function LineBlock({ path, block, view, anchors, onComment }: Props) {
 
 /** Lines are drawn plain first. Their colours follow when the page has nothing more pressing to do. */
 function useTokens(path: string, block: Block) {
+  const extension = extensionOf(path);
   const { data } = useQuery({
-    queryKey: ["highlighter"],
-    queryFn: () => import("./highlight.ts"),
+    queryKey: ["highlighter", extension],
+    queryFn: async () => {
+      const [{ highlight }, grammar] = await Promise.all([import("./highlight.ts"), loadGrammar(extension)]);
+      return (lines: Block) => highlight(grammar, lines);
+    },
     staleTime: Number.POSITIVE_INFINITY,
     structuralSharing: false,
   });
   const highlighter = useDeferredValue(data ?? null, null);
-  return useMemo(() => highlighter?.highlight(path, block), [highlighter, path, block]);
+  return useMemo(() => highlighter?.(block), [highlighter, block]);
 }

@@ -16,11 +16,12 @@ import { Empty } from "../../ui/Empty.tsx";
 import type { Shown } from "../shown.ts";
 import { ReviewContext } from "./context.ts";
 import { useViewed } from "./drafts.ts";
-import { FileDiff, startsClosed } from "./FileDiff.tsx";
+import { FileDiff } from "./FileDiff.tsx";
 import { FileTree } from "./FileTree.tsx";
 import { type Since, type Source, useFiles } from "./files.ts";
 import { LeavingOut, LeftOut } from "./LeftOut.tsx";
 import { useLayout } from "./layout.ts";
+import { startsClosed } from "./patches.ts";
 import { usePosition } from "./position.ts";
 import { Toolbar } from "./Toolbar.tsx";
 

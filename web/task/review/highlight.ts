@@ -1,16 +1,8 @@
 import { diffWordsWithSpace } from "diff";
 import { type ChangeData, type HunkTokens, pickRanges, type RangeTokenNode, tokenize } from "react-diff-view";
-import { refractor } from "refractor";
-import jsx from "refractor/jsx";
-import toml from "refractor/toml";
-import tsx from "refractor/tsx";
+import { refractor, type Syntax } from "refractor/core";
 import { type Block, hunkOf, lineOn, paired } from "./blocks.ts";
 import type { Side } from "./comments.ts";
-
-for (const language of [jsx, toml, tsx]) refractor.register(language);
-
-// Most extensions are already a language's name or alias.
-refractor.alias({ javascript: ["mjs", "cjs"], typescript: ["mts", "cts"], rust: "rs", c: "h", cpp: ["cc", "hpp"] });
 
 /** Colouring runs on the page's own thread, so it is skipped where it would be felt. */
 const MOST = { characters: 12_000, lineLength: 500, changedWords: 30 };
@@ -32,7 +24,7 @@ function prefixed<Some extends Node>(node: Some): Some {
 }
 
 /** Syntax colours, and marks on the words that differ within a changed line. */
-export function highlight(path: string, { run, start, end }: Block): HunkTokens | undefined {
+export function highlight(grammar: Syntax | undefined, { run, start, end }: Block): HunkTokens | undefined {
   const changes = run.slice(Math.max(0, start - MARGIN_LINES), end + MARGIN_LINES);
   const lengths = changes.map(({ content }) => content.length);
   if (lengths.reduce((sum, length) => sum + length, 0) > MOST.characters || Math.max(...lengths) > MOST.lineLength)
@@ -44,10 +36,10 @@ export function highlight(path: string, { run, start, end }: Block): HunkTokens 
   const lines = paired(changes).map((change) => renumbered(change, offsets));
   const hunks = [hunkOf(lines)];
 
-  const language = path.replace(/^.*[./]/, "").toLowerCase();
+  if (grammar) refractor.register(grammar);
   const enhancers = [markWords(lines)];
-  const tokens = refractor.listLanguages().includes(language)
-    ? tokenize(hunks, { highlight: true, refractor: adapter, language, enhancers })
+  const tokens = grammar
+    ? tokenize(hunks, { highlight: true, refractor: adapter, language: grammar.displayName, enhancers })
     : tokenize(hunks, { enhancers });
   return { old: Array(offsets.old).concat(tokens.old), new: Array(offsets.new).concat(tokens.new) };
 }

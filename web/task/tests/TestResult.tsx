@@ -14,7 +14,7 @@ import type { Origin, Shown } from "../shown.ts";
 import { Checks } from "./Checks.tsx";
 import { TestLists } from "./TestLists.tsx";
 
-export function TestResult({ task, shown }: { task: Task; shown: Shown }) {
+export default function TestResult({ task, shown }: { task: Task; shown: Shown }) {
   const proof = proofOf(shown);
   if (!proof) {
     const nothing = isCheck(task) ? "The check ended before the tests ran." : "There were no changes to test.";

@@ -1,13 +1,17 @@
 import "./markdown.css";
+import { type Components, toJsxRuntime } from "hast-util-to-jsx-runtime";
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { gfmFromMarkdown } from "mdast-util-gfm";
+import { toHast } from "mdast-util-to-hast";
+import { gfm } from "micromark-extension-gfm";
 import { memo } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
-import remarkGfm from "remark-gfm";
+import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 
-const PLUGINS = [remarkGfm];
+const DIALECT = { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] };
 /** Reading more than this as Markdown would hold up the page. */
 const MOST_CHARACTERS = 20_000;
 
-const COMPONENTS: Components = {
+const components: Partial<Components> = {
   // Loading an image would carry whatever the model put in its address out of the sandbox.
   img: ({ alt }) => <span className="muted">[image{alt && `: ${alt}`}]</span>,
   // A link to anything but the web has no meaning here: mostly it names a file of the repository.
@@ -26,11 +30,6 @@ const COMPONENTS: Components = {
 /** Text that a model wrote. HTML in it stays text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
   if (text.length > MOST_CHARACTERS) return <p className="markdown plain">{text}</p>;
-  return (
-    <div className="markdown">
-      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
-        {text}
-      </ReactMarkdown>
-    </div>
-  );
+  const tree = toHast(fromMarkdown(text, DIALECT), { handlers: { html: (_, { value }) => ({ type: "text", value }) } });
+  return <div className="markdown">{toJsxRuntime(tree, { Fragment, jsx, jsxs, components })}</div>;
 });
