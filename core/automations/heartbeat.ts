@@ -1,8 +1,10 @@
 // A heartbeat is an automation that works through a checklist, and stays silent unless it finds something.
-import type { Row } from "../database/client.ts";
+import type { Database, Row } from "../database/client.ts";
 import { shorten } from "../text.ts";
 
 const ALL_CLEAR = "NOTHING_TO_REPORT";
+/** PostgreSQL reads this pattern too. */
+const SILENCE = new RegExp(`^[\\s\`*".]*${ALL_CLEAR}[\\s\`*".]*$`);
 const MAX_RECALLED_LENGTH = 4000;
 
 /** How the idempotency key of a heartbeat's task starts. So a task that ends needs no query to know that it is one. */
@@ -17,7 +19,7 @@ export function isSilentHeartbeat(
   task: Pick<Row.Task, "idempotencyKey">,
   { summary, commit }: Pick<Row.Result, "summary" | "commit">,
 ): boolean {
-  return isHeartbeat(task) && !commit && summary.replace(/[\s`*".]/g, "") === ALL_CLEAR;
+  return isHeartbeat(task) && !commit && SILENCE.test(summary);
 }
 
 export function heartbeatPrompt(checklist: string, lastReport: string | undefined): string {
@@ -31,4 +33,23 @@ export function heartbeatPrompt(checklist: string, lastReport: string | undefine
     ...(recalled || []),
     `If you find nothing new that needs a person, change no file and reply with only ${ALL_CLEAR}. Otherwise say what you found.`,
   ].join("\n\n");
+}
+
+type Report = Pick<Row.Result, "summary" | "commit"> & Pick<Row.Task, "readOutsider">;
+
+/** What a heartbeat last found in a repository, however many silent runs ago. */
+export async function lastReport(
+  db: Database,
+  automationId: string | null,
+  repositoryId: string,
+): Promise<Report | undefined> {
+  const reports = await db.$queryRaw<Report[]>`
+    SELECT r.summary, r.commit, t."readOutsider"
+    FROM "Batch" b
+    JOIN "BatchItem" i ON i."batchId" = b.id AND i."repositoryId" = ${repositoryId}
+    JOIN "Task" t ON t.id = i."taskId" AND t.status = 'completed'
+    JOIN "Result" r ON r.id = t."resultId"
+    WHERE b."automationId" = ${automationId} AND (r.commit IS NOT NULL OR r.summary !~ ${SILENCE.source})
+    ORDER BY b.number DESC LIMIT 1`;
+  return reports[0];
 }

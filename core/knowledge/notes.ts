@@ -4,10 +4,13 @@ import type { knowledgeApi, Note } from "../../protocol/api/knowledge.ts";
 import type { Core } from "../core.ts";
 import type { Database, Row } from "../database/client.ts";
 import { Failure } from "../failure.ts";
+import { repositoryNames } from "../names.ts";
 import { requireRepository, visibleRepositories } from "../people/access.ts";
 import type { Actor } from "../people/actor.ts";
 import { sha256 } from "../secrets.ts";
 import { findRepository } from "../tasks/repositories.ts";
+
+export { repositoryNames };
 
 export const MAX_ACCEPTED = 1000;
 const MAX_WAITING = 100;
@@ -102,13 +105,6 @@ async function describe({ db }: Core, rows: Row.Note[]): Promise<Note[]> {
     rows.map(({ repositoryId }) => repositoryId),
   );
   return rows.map((row) => view(row, names.get(row.repositoryId) ?? ""));
-}
-
-export async function repositoryNames(db: Database, ids: string[]): Promise<Map<string, string>> {
-  const rows = ids.length
-    ? await db.repository.findMany({ where: { id: { in: ids } }, select: { id: true, name: true } })
-    : [];
-  return new Map(rows.map(({ id, name }) => [id, name]));
 }
 
 function view({ id, taskId, text, state, decidedBy, updatedAt }: Row.Note, repo: string): Note {

@@ -3,10 +3,10 @@ import { McpAccess, type McpServer, type McpServerChange } from "../../protocol/
 import type { Core } from "../core.ts";
 import type { Row } from "../database/client.ts";
 import { Failure, messageOf } from "../failure.ts";
+import { repositoryNames } from "../names.ts";
 import type { Actor } from "../people/actor.ts";
 import { findRepository } from "../tasks/repositories.ts";
 import type { Tool } from "./mcp-client.ts";
-import { repositoryNames } from "./notes.ts";
 
 const MAX_SERVERS = 50;
 

@@ -34,7 +34,8 @@ test("a proposed note is edited and accepted on its task's page, and a remote se
   await see(page, "61 of 63 tools", `For ${repo.fullName}`);
   await inspect(page, "knowledge");
 
-  await button(page, "Remove").click();
+  await button(page, "More for tracker").click();
+  await page.getByRole("menuitem", { name: "Remove" }).click();
   await button(page.getByRole("dialog"), "Remove").click();
   await see(page, "No remote servers");
   expect((await drydock.client.call("listNotes", {})).items).toMatchObject([{ state: "accepted" }]);

@@ -60,10 +60,15 @@ export function NoteRow({ note, children }: { note: Note; children?: ReactNode }
           {note.decidedBy && ` by ${note.decidedBy}`}
           {children}
         </span>
-        {canWrite && note.state !== "accepted" && button("Accept", () => mutate("accepted"), "button")}
-        {canWrite && button("Edit", () => setDraft(note.text))}
-        {canWrite && note.state !== "rejected" && button("Reject", () => mutate("rejected"))}
-        {canWrite && note.state === "rejected" && button("Delete", () => setDeleting(true))}
+        {canWrite && (
+          <div className="cluster">
+            {note.state !== "accepted" && button("Accept", () => mutate("accepted"), "button")}
+            {button("Edit", () => setDraft(note.text))}
+            {note.state === "rejected"
+              ? button("Delete", () => setDeleting(true))
+              : button("Reject", () => mutate("rejected"))}
+          </div>
+        )}
       </div>
       <Problem error={error} />
       {deleting && (

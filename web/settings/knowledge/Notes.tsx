@@ -2,7 +2,7 @@ import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { NotebookPen } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { MAX_NOTE_LENGTH, type Note } from "../../../protocol/api/knowledge.ts";
+import type { Note } from "../../../protocol/api/knowledge.ts";
 import { client } from "../../api/client.ts";
 import { repositoriesQuery } from "../../api/repositories.ts";
 import { useMe } from "../../app/session.ts";
@@ -30,13 +30,13 @@ export function Notes() {
 
   return (
     <>
-      <Select
-        label="Repository"
-        value={repo}
-        options={[["", "All repositories"], ...repos.map((name) => [name, name] as const)]}
-        onChange={setRepo}
-      />
-      <div>
+      <div className="field-row">
+        <Select
+          label="Repository"
+          value={repo}
+          options={[["", "All repositories"], ...repos.map((name) => [name, name] as const)]}
+          onChange={setRepo}
+        />
         <Segmented label="Which notes" value={state} options={STATES} onChange={setState} />
       </div>
       <Problem error={notes.error} retry={notes.refetch} />
@@ -49,7 +49,7 @@ export function Notes() {
         <ul className="card rows">
           {notes.data?.map((note) => (
             <NoteRow key={note.id} note={note}>
-              {` for ${note.repo} `}
+              {` for ${note.repo}${note.taskId ? " · " : ""}`}
               {note.taskId && <Link href={`/tasks/${note.taskId}`}>See the task</Link>}
             </NoteRow>
           ))}
@@ -76,21 +76,14 @@ function NewNote({ repo, onAdded }: { repo: string; onAdded: () => void }) {
     },
   });
   return (
-    <Form label="Write a note" onSubmit={add.mutate}>
-      <Field
-        label="New note"
-        hint={`For ${repo}. Up to ${MAX_NOTE_LENGTH} characters.`}
-        required
-        spellCheck
-        value={text}
-        onChange={setText}
-      />
-      <Problem error={add.error} />
-      <div>
+    <>
+      <Form label="Write a note" className="field-row" onSubmit={add.mutate}>
+        <Field label={`New note for ${repo}`} required spellCheck value={text} onChange={setText} />
         <button type="submit" className="button" disabled={add.isPending}>
           Add note
         </button>
-      </div>
-    </Form>
+      </Form>
+      <Problem error={add.error} />
+    </>
   );
 }

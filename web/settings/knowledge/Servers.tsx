@@ -1,6 +1,6 @@
 import "./knowledge.css";
 import { useQuery } from "@tanstack/react-query";
-import { Plug } from "lucide-react";
+import { Ellipsis, Plug } from "lucide-react";
 import { useState } from "react";
 import type { McpServer } from "../../../protocol/api/knowledge.ts";
 import { client } from "../../api/client.ts";
@@ -8,6 +8,7 @@ import { Badge } from "../../ui/Badge.tsx";
 import { Problem } from "../../ui/Callout.tsx";
 import { Confirm } from "../../ui/Confirm.tsx";
 import { Empty } from "../../ui/Empty.tsx";
+import { Menu } from "../../ui/Menu.tsx";
 import { AccessDialog } from "./AccessDialog.tsx";
 import { GrantsDialog } from "./GrantsDialog.tsx";
 import { refreshServers, serversQuery } from "./queries.ts";
@@ -41,12 +42,17 @@ export function Servers() {
                 <button type="button" className="button" onClick={() => setOpen({ dialog: "grants", server })}>
                   Tools and repositories
                 </button>
-                <button type="button" className="button quiet" onClick={() => setOpen({ dialog: "access", server })}>
-                  Reconnect
-                </button>
-                <button type="button" className="button quiet" onClick={() => setOpen({ dialog: "remove", server })}>
-                  Remove
-                </button>
+                <Menu
+                  align="end"
+                  items={[
+                    { label: "Reconnect", run: () => setOpen({ dialog: "access", server }) },
+                    { label: "Remove", danger: true, run: () => setOpen({ dialog: "remove", server }) },
+                  ]}
+                >
+                  <button type="button" className="button quiet icon" aria-label={`More for ${server.name}`}>
+                    <Ellipsis />
+                  </button>
+                </Menu>
               </div>
             </li>
           ))}

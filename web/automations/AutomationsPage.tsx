@@ -1,0 +1,87 @@
+import "./automations.css";
+import { useQuery } from "@tanstack/react-query";
+import { CalendarClock, Layers, Plus } from "lucide-react";
+import { useState } from "react";
+import { Link, useLocation } from "wouter";
+import type { Automation } from "../../protocol/api/automations.ts";
+import { useMe } from "../app/session.ts";
+import { Badge } from "../ui/Badge.tsx";
+import { Problem } from "../ui/Callout.tsx";
+import { Empty } from "../ui/Empty.tsx";
+import { moment, repositoryName } from "../ui/format.ts";
+import { Page } from "../ui/Page.tsx";
+import { AutomationDialog } from "./AutomationDialog.tsx";
+import { AutomationPage } from "./AutomationPage.tsx";
+import { Batches } from "./Batches.tsx";
+import { EnabledSwitch } from "./EnabledSwitch.tsx";
+import { automationsQuery, triggersOf } from "./queries.ts";
+import { SecretDialog } from "./SecretDialog.tsx";
+
+export default function AutomationsPage({ id }: { id?: string }) {
+  return id ? <AutomationPage key={id} id={id} /> : <Overview />;
+}
+
+function Overview() {
+  const { canWrite } = useMe();
+  const [, navigate] = useLocation();
+  const { data: automations, error, refetch } = useQuery(automationsQuery);
+  const [adding, setAdding] = useState(false);
+  const [withSecret, setWithSecret] = useState<Automation>();
+  const open = ({ id }: Automation): void => navigate(`/automations/${id}`);
+
+  function saved(automation: Automation): void {
+    setAdding(false);
+    if (automation.secret) setWithSecret(automation);
+    else open(automation);
+  }
+
+  const add = canWrite && (
+    <button type="button" className="button primary" onClick={() => setAdding(true)}>
+      <Plus />
+      New automation
+    </button>
+  );
+  return (
+    <Page title="Automations" about="Saved tasks that start on a schedule, or by a webhook." actions={add}>
+      <Problem error={error} retry={refetch} />
+      {automations?.length === 0 && (
+        <Empty icon={CalendarClock} title="No automations">
+          Have dependencies updated each week, or a checklist worked through each night.
+        </Empty>
+      )}
+      {Boolean(automations?.length) && (
+        <ul className="card rows">
+          {automations?.map((automation) => (
+            <Row key={automation.id} automation={automation} />
+          ))}
+        </ul>
+      )}
+      <section className="stack" aria-label="Batches">
+        <h2>Batches</h2>
+        <Batches>
+          <Empty icon={Layers} title="No batches">
+            To run one prompt in many repositories, write it under Tasks and choose Many repositories.
+          </Empty>
+        </Batches>
+      </section>
+      {adding && <AutomationDialog onSaved={saved} onClose={() => setAdding(false)} />}
+      {withSecret && <SecretDialog automation={withSecret} onClose={() => open(withSecret)} />}
+    </Page>
+  );
+}
+
+function Row({ automation }: { automation: Automation }) {
+  const { id, definition, nextAt, owner, stoppedBecause } = automation;
+  const { name, repos, heartbeat } = definition;
+  const where = repos.length === 1 ? repositoryName(repos[0] ?? "") : `${repos.length} repositories`;
+  return (
+    <li className="cluster automation-row">
+      <div className="grow">
+        <Link href={`/automations/${id}`}>{name}</Link> {heartbeat && <Badge>Heartbeat</Badge>}
+        <p className="muted">{stoppedBecause ?? `${where} · ${triggersOf(automation)} · ${owner}`}</p>
+      </div>
+      {nextAt && <span className="muted">Next {moment(nextAt)}</span>}
+      <EnabledSwitch automation={automation} />
+    </li>
+  );
+}

@@ -1,0 +1,67 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useId } from "react";
+import type { Schedule } from "../../protocol/api/automations.ts";
+import { client, explain } from "../api/client.ts";
+import { Field, Select } from "../ui/Field.tsx";
+
+const USUAL = [
+  ["", "No schedule"],
+  ["0 * * * *", "Every hour"],
+  ["0 9 * * *", "Every day at 9:00"],
+  ["0 9 * * mon-fri", "On weekdays at 9:00"],
+  ["0 9 * * mon", "On Mondays at 9:00"],
+] as const;
+
+export function ScheduleFields({ schedule, onChange }: { schedule: Schedule; onChange: (schedule: Schedule) => void }) {
+  const zones = useId();
+  const { cron, timeZone } = schedule;
+  const isSet = cron.trim() !== "";
+  const { data, error } = useQuery({
+    queryKey: ["schedule", schedule],
+    queryFn: async ({ signal }) => {
+      const { times } = await client.call("previewSchedule", { query: schedule, signal });
+      const format = {
+        timeZone: timeZone.trim() || "UTC",
+        weekday: "short",
+        day: "numeric",
+        month: "short",
+        hour: "2-digit",
+        minute: "2-digit",
+      } as const;
+      return times.map((at) => new Date(at).toLocaleString(undefined, format)).join(" · ");
+    },
+    enabled: isSet,
+    placeholderData: keepPreviousData,
+  });
+  const isUsual = USUAL.some(([usual]) => usual === cron);
+
+  return (
+    <>
+      <div className="field-row">
+        <Select<string>
+          label="Schedule"
+          value={cron}
+          options={isUsual ? USUAL : [...USUAL, [cron, "Your own"]]}
+          onChange={(to) => onChange({ timeZone, cron: to })}
+        />
+        <Field
+          label="Cron"
+          placeholder="0 9 * * mon-fri"
+          value={cron}
+          onChange={(to) => onChange({ timeZone, cron: to })}
+        />
+        <Field label="Time zone" list={zones} value={timeZone} onChange={(to) => onChange({ cron, timeZone: to })} />
+        <datalist id={zones}>
+          {Intl.supportedValuesOf("timeZone").map((zone) => (
+            <option key={zone} value={zone} />
+          ))}
+        </datalist>
+      </div>
+      {isSet && (
+        <p className="muted" role="status">
+          {error ? explain(error) : data && `Next, in that zone: ${data}`}
+        </p>
+      )}
+    </>
+  );
+}
