@@ -16,10 +16,12 @@ const RECENT_TASKS = 200;
 export function repositoryRoutes(app: FastifyInstance, core: Core): void {
   route(app, "listRepositories", "user", async ({ actor }) => {
     const ids = (await visibleRepositories(core, actor)) ?? null;
+    // With `=`, the planner would read every task for each repository that has none.
     const items = await core.db.$queryRaw<Repository[]>`
-      SELECT name, kind::text, "holdForReview", (
-        SELECT number FROM "Task" WHERE "repositoryId" = "Repository".id AND model IS NOT NULL LIMIT 1
-      ) IS NOT NULL AS "hasTasks"
+      SELECT name, kind::text, "holdForReview", id IS NOT DISTINCT FROM (
+        SELECT "repositoryId" FROM "Task" WHERE "repositoryId" >= "Repository".id AND model IS NOT NULL
+        ORDER BY "repositoryId" LIMIT 1
+      ) AS "hasTasks"
       FROM "Repository" WHERE kind <> 'demo' AND (${ids}::text[] IS NULL OR id = ANY(${ids}::text[]))
       ORDER BY "usedAt" DESC LIMIT ${MAX_REPOSITORIES}`;
     return { items };
@@ -28,16 +30,13 @@ export function repositoryRoutes(app: FastifyInstance, core: Core): void {
 
   route(app, "listBranches", "user", async ({ actor, query }) => {
     const repository = await findRepository(core, actor, query.repo, "read");
-    const names = await (repository.kind === "github" ? branchesOnGitHub : recentBases)(core, repository);
-    return { items: names };
+    return { items: await (repository.kind === "github" ? branchesOnGitHub : recentBases)(core, repository) };
   });
 
   route(app, "listIssues", "user", async ({ actor, query }) =>
     listOpenIssues(core, await findRepository(core, actor, query.repo, "read")).catch(explained("list the issues")),
   );
-  route(app, "startIssue", "user", async ({ actor, body }) =>
-    getTask(core.db, await startIssue(core, actor, body).catch(explained(`read issue #${body.issue}`))),
-  );
+  route(app, "startIssue", "user", async ({ actor, body }) => getTask(core.db, await startIssue(core, actor, body)));
 }
 
 function explained(doing: string): (error: unknown) => never {

@@ -7,6 +7,7 @@ import { NotFound } from "./NotFound.tsx";
 import { Shell } from "./Shell.tsx";
 import { SignIn } from "./SignIn.tsx";
 import { meQuery, useSignIn } from "./session.ts";
+import { useTheme } from "./theme.ts";
 
 const HomePage = lazily(() => import("../home/HomePage.tsx"));
 const TaskPage = lazily(() => import("../task/TaskPage.tsx"));
@@ -19,6 +20,7 @@ if (location.pathname === "/") HomePage.preload();
 if (location.pathname.startsWith("/tasks/")) TaskPage.preload();
 
 export function App() {
+  useTheme();
   const signIn = useSignIn();
   const connections = useQuery({ ...connectionsQuery, enabled: !signIn.followingLink });
   // Asked for here, so that no page has to wait for it.

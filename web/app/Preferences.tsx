@@ -1,17 +1,16 @@
 import { Bell, BellOff, BellRing, Keyboard, LogOut, Monitor, Moon, Sun } from "lucide-react";
-import { useLayoutEffect } from "react";
-import useLocalStorageState from "use-local-storage-state";
 import { useCommands } from "../ui/commands.ts";
 import { Menu } from "../ui/Menu.tsx";
 import { toastError } from "../ui/toast.ts";
 import { useNotifications } from "./notifications.ts";
 import { useMe, useSignOut } from "./session.ts";
+import { useTheme } from "./theme.ts";
 
 const THEMES = [
   { value: "system", label: "System theme", icon: Monitor },
   { value: "light", label: "Light theme", icon: Sun },
   { value: "dark", label: "Dark theme", icon: Moon },
-];
+] as const;
 
 const NOTIFICATIONS = [
   { value: "off", label: "No notifications", icon: BellOff },
@@ -24,10 +23,7 @@ export function Preferences({ showShortcuts }: { showShortcuts: () => void }) {
   const { login } = useMe();
   const signOut = useSignOut();
   const { scope, setScope } = useNotifications();
-  const [theme, setTheme] = useLocalStorageState("drydock.theme", { defaultValue: "system" });
-  useLayoutEffect(() => {
-    document.documentElement.dataset.theme = theme;
-  }, [theme]);
+  const [theme, setTheme] = useTheme();
 
   const themes = THEMES.map(({ value, ...look }) => ({
     ...look,

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Core } from "../../../core/core.ts";
 import type { Row } from "../../../core/database/client.ts";
 import { Failure } from "../../../core/failure.ts";
+import { explainGitHubError, statusOf } from "../../../core/github/errors.ts";
 import type { Actor } from "../../../core/people/actor.ts";
 import { findRepository } from "../../../core/tasks/repositories.ts";
 import { submitTask } from "../../../core/tasks/submit.ts";
@@ -64,18 +65,10 @@ export async function startIssue(core: Core, actor: Actor, picked: PickedIssue):
   const taken = tasks.find(isOnIt);
   if (taken) return taken.id;
 
-  // The request counts as made when the issue was listed, by GitHub's own clock. That is what the person saw.
   const by = { login: actor.login, id: Number(actor.githubId) || undefined, type: "User" };
+  // The request counts as made when the issue was listed, by GitHub's own clock. That is what the person saw.
   const mention: Mention = { type: "mention", repositoryId, thread, trigger: { kind: "label" }, by, at: updatedAt };
-  const ask = await readAsk(scene, mention, "");
-  if (ask.pull || ask.issue.state !== "open") throw new Failure("conflict", `#${thread} is not an open issue.`);
-  await requireUnchanged(scene, ask).catch((error: unknown) => {
-    if (!(error instanceof Refusal)) throw error;
-    throw new Failure("conflict", `#${thread} was edited after it was listed. Read it again before you start it.`);
-  });
-
-  const { text, hasOutsider } = await writePrompt(scene, ask, undefined);
-  const title = withoutInvisible(ask.issue.title);
+  const { title, text, hasOutsider } = await readIssue(scene, mention);
   return submitTask(core, actor, {
     ...options,
     prompt: text,
@@ -84,4 +77,23 @@ export async function startIssue(core: Core, actor: Actor, picked: PickedIssue):
     task: { title, thread, origin: "issue", readOutsider: hasOutsider, previousId: workingTask(tasks)?.id },
     message: { subject: title, coAuthor: by.id ? coAuthorOf(scene, by) : undefined },
   });
+}
+
+async function readIssue(
+  scene: Scene,
+  mention: Mention,
+): Promise<{ title: string; text: string; hasOutsider: boolean }> {
+  const name = `#${mention.thread}`;
+  try {
+    const ask = await readAsk(scene, mention, "");
+    if (ask.pull || ask.issue.state !== "open") throw new Failure("conflict", `${name} is not an open issue.`);
+    await requireUnchanged(scene, ask);
+    return { title: withoutInvisible(ask.issue.title), ...(await writePrompt(scene, ask, undefined)) };
+  } catch (error) {
+    if (error instanceof Refusal) {
+      throw new Failure("conflict", `${name} was edited after it was listed. Read it again before you start it.`);
+    }
+    if (statusOf(error) === 404) throw new Failure("not_found", `${scene.repository.name} has no issue ${name}.`);
+    throw explainGitHubError(error, `read issue ${name}`);
+  }
 }

@@ -86,6 +86,12 @@ test("picked issues become tasks in their threads, with the text that was listed
   await see(page.getByRole("alert"), "#1 was edited after it was listed");
   await link(page, "Has a task").waitFor();
 
+  const body = { repo: shop.fullName, issue: 99, updatedAt: cart.updated_at };
+  await expect(drydock.client.call("startIssue", { body })).rejects.toMatchObject({
+    status: 404,
+    message: "acme/shop has no issue #99.",
+  });
+
   const [task, ...others] = await list({ repo: shop.fullName });
   expect(others).toEqual([]);
   expect(task).toMatchObject({ title: "Empty cart", threadUrl: expect.stringMatching(/issues\/2$/) });

@@ -23,14 +23,19 @@ import { TargetChips } from "./TargetChips.tsx";
 const IssuePicker = lazily(() => import("./IssuePicker.tsx"));
 
 export function Composer({ model }: { model: string }) {
-  const { draft: saved, setTarget, changePrompts, edit, remove } = useDraft();
+  const { draft, setTarget, changePrompts, edit, remove } = useDraft();
   const { data: repositories = [] } = useQuery(repositoryDetailsQuery);
-  const draft = { ...saved, repo: saved.repo || (repositories[0]?.name ?? "") };
   const repository = repositories.find(({ name }) => name === draft.repo);
   const imagesOf = useDraftImages(edit);
   const [lastSent, setLastSent] = useState<string>();
   const [pickingIssues, setPickingIssues] = useState(false);
   const lastBox = useRef<HTMLTextAreaElement>(null);
+
+  // It is saved, so that the choice does not follow what others use meanwhile.
+  const suggestion = draft.repo ? undefined : repositories[0]?.name;
+  useEffect(() => {
+    if (suggestion) setTarget({ repo: suggestion });
+  });
 
   const asked = useHistoryState<{ compose?: number } | null>()?.compose;
   useEffect(() => {

@@ -12,14 +12,14 @@ import { useView, type View } from "./view.ts";
 
 export function TaskList() {
   const [view, changeView] = useView();
-  const { sections, error, retry } = useSections(view);
+  const { sections, isOutdated, error, retry } = useSections(view);
   useTitle(view.group ? GROUP_LOOKS[view.group].label : "Tasks");
 
   return (
     <section className="stack task-list" aria-label="Tasks">
       <Filters view={view} onChange={changeView} />
       <Problem error={error} retry={retry} />
-      {sections?.length === 0 && (
+      {sections?.length === 0 && !isOutdated && (
         <div className="card">
           <Nothing {...view} />
         </div>

@@ -43,6 +43,8 @@ export function useSections({ group: only, ...filter }: View) {
   const failed = wanted.filter(({ query }) => query.error);
   return {
     sections: wanted.every(({ query }) => query.data) ? sections.filter(({ total }) => total > 0) : undefined,
+    /** The rows are still those of the filter before. */
+    isOutdated: wanted.some(({ query }) => query.isPlaceholderData),
     error: failed[0]?.query.error,
     retry: () => void Promise.all(failed.map(({ query }) => query.refetch())),
   };
