@@ -61,7 +61,7 @@ class OutsideAgent {
     let result = await this.runOnce(call);
     const remedy = result.isError && adapter.remedy?.(call, result.output);
     if (remedy) result = await this.runOnce(remedy).then(() => this.runOnce(call));
-    return adapter.failure?.test(result.output) ? { ...result, isError: true } : result;
+    return adapter.tidy?.(result) ?? result;
   }
 
   private async runOnce(call: Call): Promise<ToolResult> {

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { finished } from "node:stream/promises";
 import { stripVTControlCharacters } from "node:util";
 import { MINUTE_MS, orAbort, withDeadline } from "../../core/deadline.ts";
@@ -47,7 +47,7 @@ export class Life {
     const { channel, adapter, modelId, offered, signal } = this.launch;
     const number = await channel.call("openPort", null, { signal });
     const cut = servePort(channel, number, this.port.server, MAX_CONNECTIONS);
-    const prompt = randomId("task");
+    const prompt = `task-${randomUUID()}`;
     const program = channel.spawn(adapter.program({ url: `http://${PORT_ADDRESS}:${number}`, modelId }), signal);
     this.ended.signal.addEventListener("abort", () => {
       program.destroy();
@@ -74,7 +74,8 @@ export class Life {
   }
 
   run(call: Call): Promise<ToolResult> {
-    const id = randomId("call");
+    // Nine letters and digits, or OpenCode would rewrite it for Mistral's models.
+    const id = randomBytes(5).toString("hex").slice(1);
     this.asking?.reply(id, call);
     return this.hear((request) => resultIn(request, id), this.ended.signal);
   }
@@ -88,8 +89,4 @@ export class Life {
     this.asking = asking;
     return found;
   }
-}
-
-function randomId(kind: string): string {
-  return `${kind}_${randomBytes(12).toString("hex")}`;
 }

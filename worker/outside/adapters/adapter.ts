@@ -1,3 +1,4 @@
+import type { ToolResult } from "../../../protocol/agent.ts";
 import { KIT, type Program } from "../../../protocol/channel.ts";
 import type { Call } from "../../../protocol/tool-calls.ts";
 import type { Wire } from "../wires/wire.ts";
@@ -23,8 +24,8 @@ export interface Adapter {
   tools: string[];
   /** Those that are offered too, if the run keeps its changes. */
   editingTools: string[];
-  /** Tells a failed call by its output, where the wire format has no field for that. */
-  failure?: RegExp;
+  /** Mends a result, where the agent says too much or its wire format too little. */
+  tidy?(result: ToolResult): ToolResult;
   /** A call as people and the rules should see it, where `mendCall` does not know. */
   asOurs?(call: Call): Call | undefined;
   /** The call after which a refused one will work, if it was refused for what an earlier process knew. */

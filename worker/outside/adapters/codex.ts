@@ -11,13 +11,16 @@ const PROFILE = "gpt-5.5";
 
 const FEATURES_OFF = ["apps", "goals", "hooks", "multi_agent", "plugins", "shell_snapshot"];
 
+const FAILURE = /^(.*\n){0,2}(Process exited with code|Exit code:) [^0]|^(\w+ ){0,2}failed\b/;
+
 export const codex: Adapter = {
   title: "Codex CLI",
   npmPackage: (arch) => `@openai/codex@${VERSION}-linux-${arch}`,
   wire: responses,
   tools: ["exec_command", "write_stdin", "view_image"],
   editingTools: ["apply_patch"],
-  failure: /^(.*\n){0,2}(Process exited with code|Exit code:) [^0]|^(\w+ ){0,2}failed\b/,
+
+  tidy: (result) => ({ ...result, isError: FAILURE.test(result.output) }),
 
   // What is typed into a shell is a command too.
   asOurs({ name, input }) {

@@ -15,6 +15,9 @@ const SWITCHED_OFF = [
   "PRUNE",
 ];
 
+/** No setting keeps `read` from adding the AGENTS.md of a file's folder. Drydock adds the trusted commit's. */
+const INSTRUCTIONS = /(?<=\n<\/content>)\s*<system-reminder>\nInstructions from: .*/s;
+
 export const opencode: Adapter = {
   title: "OpenCode",
   // The baseline build also runs on processors without AVX2.
@@ -22,6 +25,8 @@ export const opencode: Adapter = {
   wire: chat,
   tools: ["bash", "read", "glob", "grep"],
   editingTools: ["edit", "write", "apply_patch"],
+
+  tidy: (result) => ({ ...result, output: result.output.replace(INSTRUCTIONS, "") }),
 
   program({ url, modelId }) {
     const drydock = {

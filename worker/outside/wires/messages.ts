@@ -26,7 +26,8 @@ const Message = z
 
 const Tool = z.preprocess((tool) => ({ ...Object(tool), parameters: Object(tool).input_schema }), FunctionTool);
 
-const usage = { input_tokens: 0, output_tokens: 0 };
+/** The context is the worker's concern. Given zero, Claude Code would count for itself, and stop when it seems full. */
+const usage = { input_tokens: 1, output_tokens: 1 };
 
 export const messages: Wire = {
   path: "/v1/messages",
