@@ -55,9 +55,13 @@ async function carry({ databaseUrl, db }: Core, socket: WebSocket, place: Termin
   const id = randomBytes(12).toString("hex");
   const relay = new Relay(databaseUrl, id, "orchestrator");
   const over = new AbortController();
-  const signal = AbortSignal.any([over.signal, relay.signal]);
+  const { signal } = over;
+  relay.signal.addEventListener("abort", () => over.abort(relay.signal.reason));
   const fail = (message: string): void => over.abort(new Failure("terminal_failed", message));
+  // A laptop that was shut closes nothing.
   const ping = setInterval(() => socket.ping(), PING_MS);
+  const silence = setTimeout(() => socket.terminate(), 3 * PING_MS);
+  socket.on("pong", () => silence.refresh());
 
   // The socket is read no faster than the database takes its messages.
   let unsent = 0;
@@ -91,6 +95,7 @@ async function carry({ databaseUrl, db }: Core, socket: WebSocket, place: Termin
     throw signal.reason;
   } finally {
     clearInterval(ping);
+    clearTimeout(silence);
     void relay.send({ type: "close" });
     void relay.close();
   }

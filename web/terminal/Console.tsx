@@ -32,10 +32,8 @@ export default function Console({ taskId, attempt, onReopen, onClose }: Props) {
 
   return (
     <section className="console" aria-label="Terminal">
-      <div className="spread">
-        <p role="status" className="grow">
-          {describe(state)}
-        </p>
+      <header>
+        <p role="status">{describe(state)}</p>
         {state.type === "ready" && <span className="muted wide-only">Shift+Tab leaves the terminal</span>}
         {state.type === "ended" && (
           <button type="button" className="button primary" onClick={onReopen}>
@@ -45,7 +43,7 @@ export default function Console({ taskId, attempt, onReopen, onClose }: Props) {
         <button type="button" className="button" onClick={onClose}>
           Close
         </button>
-      </div>
+      </header>
       {warning && <Callout tone="warning">{warning}</Callout>}
       <div className="console-frame">
         <div ref={screen} />
