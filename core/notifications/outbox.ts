@@ -6,7 +6,7 @@ import type { Row, Transaction } from "../database/client.ts";
  * News of a task that is archived, or has moved on, by the time its turn comes is never sent.
  */
 export async function addNotifications(tx: Transaction, task: Row.Task): Promise<void> {
-  if (!NotifiedStatus.options.some((status) => status === task.status)) return;
+  if (task.archived || !NotifiedStatus.options.some((status) => status === task.status)) return;
   // The lock keeps a destination that is removed just now from failing the task's change.
   await tx.$executeRaw`
     INSERT INTO "Notification" (id, "destinationId", "taskId", at)
