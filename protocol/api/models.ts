@@ -10,13 +10,11 @@ import {
   ModelSettings,
 } from "../models.ts";
 import { UsageQuery, UsageReport } from "../usage.ts";
-import { notificationsApi } from "./notifications.ts";
 import type { Operation } from "./operation.ts";
 
 const Named = z.strictObject({ model: ModelName });
 
 export const modelsApi = {
-  ...notificationsApi,
   getConnections: {
     method: "GET",
     path: "/api/v1/connections",

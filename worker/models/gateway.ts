@@ -105,11 +105,11 @@ export class Gateway {
   /** One step. Store the reply before awaiting anything else: it then reaches the database with its cost. */
   async ask(question: Question): Promise<Reply> {
     const { core, job } = this.around;
-    this.budget.requireRoom();
     await requireBudget(core.db, job.run.task);
     const failover = new Failover(this.ways, core.coolDowns);
     const [sizedFor, askedAt] = [this.current.known, Date.now()];
     for (;;) {
+      this.budget.requireRoom();
       const way = await this.nextWay(failover, question);
       if (way.known !== sizedFor) requireFit(way.known, question);
       const startedAt = Date.now();
