@@ -1,5 +1,6 @@
 // The tests follow one install, in order. It starts with no model.
 import { afterAll, expect, test } from "vitest";
+import { Client } from "../../protocol/client.ts";
 import { apiError } from "../support/chat-completions.ts";
 import { startDrydock } from "../support/drydock.ts";
 import { gate } from "../support/gate.ts";
@@ -135,8 +136,22 @@ test("the usage page draws a month", async () => {
   const panel = (name: string) => page.getByRole("region", { name, exact: true });
   await see(panel("Tasks"), "403");
   await see(panel("Merge rate"), "80%", "280 pull requests merged, 70 closed");
-  await see(panel("Cost"), /^\$.*\+$/, "2 calls had no known price");
+  await see(panel("Cost"), /^At least \$/, "2 calls had no known price");
   await see(page.getByRole("row", { name: "compatible/spare" }), "Unknown");
   await panel("Start time").locator(".recharts-line-curve").first().waitFor();
   await inspect(page, "usage");
+});
+
+test("a member sees the usage of their own repositories alone, and no model's settings", async () => {
+  const sql = (statement: string) => execute(drydock.env.DRYDOCK_DATABASE_URL, statement);
+  await sql(`INSERT INTO "User" (id, login, role) VALUES ('m', 'member', 'member');
+    INSERT INTO "ApiToken" (id, hash, "userId", name) VALUES ('t', encode(sha256('drydock_member'), 'hex'), 'm', 'Test')`);
+  const member = new Client(drydock.url, "drydock_member");
+  const seen = (query = {}) => member.call("getUsage", { query });
+  expect(await seen()).toMatchObject({ total: { tasks: 0, cost: 0 }, models: [], repositories: [], users: [] });
+  await expect(seen({ repo: repo.path })).rejects.toMatchObject({ status: 404 });
+  await expect(member.call("getModelSettings", {})).rejects.toMatchObject({ status: 403 });
+
+  await sql(`UPDATE "Repository" SET shared = true`);
+  expect(await seen()).toMatchObject({ total: { tasks: 403 }, repositories: [{ name: repo.path }] });
 });

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startService } from "../notifications/services.ts";
 import { createRepo } from "../support/git.ts";
@@ -27,9 +28,17 @@ test("a chat that an admin adds hears a task's question, and then its result", a
   await see(page, "Delivered");
 
   model.script("pick a colour", [tool("ask_user", { question: "Red or blue?" }), shell("echo blue > colour")]);
-  const { id } = await drydock.submit(createRepo({ "README.md": "" }), "pick a colour");
+  const repo = createRepo({ "README.md": "" });
+  const { id } = await drydock.submit(repo, "pick a colour");
   await expect.poll(() => slack.messages[1]?.raw).toMatch(`<${drydock.url}/tasks/${id}|Open>`);
   expect(slack.messages[1].raw).toMatch(/Needs an answer.*Red or blue/);
+
+  await button(page, "Change #team").click();
+  await page.getByRole("menuitem", { name: "Edit" }).click();
+  await button(page, "All repositories").click();
+  await page.getByRole("option", { name: basename(repo.path) }).click();
+  await button(page, "Save").click();
+  await see(page, `needs you, in ${basename(repo.path)}.`);
   await drydock.say(id, "Blue");
   await expect.poll(() => slack.messages[2]?.raw).toMatch("Ready, untested");
 

@@ -187,12 +187,12 @@ test("a destination that hangs or is in its quiet hours holds up no other", asyn
   const clock = (hours: number) => new Date(Date.now() + hours * 3_600_000).toISOString().slice(11, 16);
   const [dead, live] = [await destinationAt("slack"), await destinationAt("discord")];
   const quiet = await destinationAt("slack", { quietHours: { from: clock(-1), until: clock(1), timeZone: "UTC" } });
-  dead.troubles.push(() => {});
+  dead.troubles.push(...Array(9).fill(() => {}));
   await taskThat("completed");
   const sender = startNotifications(core);
   onTestFinished(sender.stop);
 
-  await expect.poll(() => [dead.requests.length, live.messages.length]).toEqual([1, 1]);
+  await expect.poll(() => [dead.requests.length > 0, live.messages.length]).toEqual([true, 1]);
   await expect.poll(async () => (await quiet.row()).dueAt.getTime() % 60_000).toBe(0);
   expect(quiet.requests).toEqual([]);
   await quiet.change({ quietHours: null });

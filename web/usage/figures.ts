@@ -13,6 +13,7 @@ export function percent(share: number | null): string {
 
 export function startTime(ms: number | null): string {
   if (ms === null) return NONE;
+  if (ms === 0) return "0";
   if (ms < 1000) return `${Math.round(ms)} ms`;
   return ms < 60_000 ? `${Number((ms / 1000).toFixed(1))} s` : duration(ms);
 }
@@ -20,7 +21,7 @@ export function startTime(ms: number | null): string {
 /** What has no price is never shown as free. */
 export function costOf({ cost, unpricedCalls }: Spending): string {
   if (!unpricedCalls) return dollars(cost);
-  return cost ? `${dollars(cost)}+` : "Unknown";
+  return cost ? `At least ${dollars(cost)}` : "Unknown";
 }
 
 /** Of the pull requests that are no longer open. */
