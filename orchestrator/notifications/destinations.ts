@@ -2,7 +2,7 @@
 import type { Core } from "../../core/core.ts";
 import type { Row } from "../../core/database/client.ts";
 import { Failure } from "../../core/failure.ts";
-import { repositoryNames } from "../../core/knowledge/notes.ts";
+import { repositoryNames } from "../../core/names.ts";
 import type { Actor } from "../../core/people/actor.ts";
 import { findRepository } from "../../core/tasks/repositories.ts";
 import {

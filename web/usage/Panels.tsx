@@ -17,12 +17,12 @@ export function Panels({ total, days }: UsageReport) {
         kind="counts"
         format={compact}
         series={[
-          { name: "Completed", colour: "var(--success)", of: (day) => day.completed },
-          { name: "Failed", colour: "var(--danger)", of: (day) => day.failed },
-          { name: "Cancelled", colour: "var(--muted)", of: (day) => day.cancelled },
+          { name: "Completed", colour: "var(--success-fill)", of: (day) => day.completed },
+          { name: "Failed", colour: "var(--danger-fill)", of: (day) => day.failed },
+          { name: "Cancelled", colour: "var(--edge)", of: (day) => day.cancelled },
           {
             name: "Under way",
-            colour: "var(--accent)",
+            colour: "var(--accent-fill)",
             of: (day) => day.tasks - day.completed - day.failed - day.cancelled,
           },
         ]}
@@ -34,7 +34,7 @@ export function Panels({ total, days }: UsageReport) {
         days={days}
         kind="rates"
         format={percent}
-        series={[{ name: "Merged", colour: "var(--magenta)", of: mergeRate }]}
+        series={[{ name: "Merged", colour: "var(--magenta-fill)", of: mergeRate }]}
       />
       <Panel
         title="Cost"
@@ -47,7 +47,7 @@ export function Panels({ total, days }: UsageReport) {
         days={days}
         kind="amounts"
         format={(cost) => dollars(cost).replace(/\.00$/, "")}
-        series={[{ name: "Known cost", colour: "var(--accent)", of: (day) => day.cost || null }]}
+        series={[{ name: "Known cost", colour: "var(--accent-fill)", of: (day) => day.cost || null }]}
       />
       <Panel
         title="Start time"
@@ -57,8 +57,8 @@ export function Panels({ total, days }: UsageReport) {
         kind="times"
         format={startTime}
         series={[
-          { name: "Median", colour: "var(--cyan)", of: (day) => day.medianStartMs },
-          { name: "95th percentile", colour: "var(--warning)", of: (day) => day.slowStartMs },
+          { name: "Median", colour: "var(--accent-fill)", of: (day) => day.medianStartMs },
+          { name: "95th percentile", colour: "var(--warning-fill)", of: (day) => day.slowStartMs },
         ]}
       />
     </div>
