@@ -16,10 +16,8 @@ import { prefetchDiff } from "./review/patches.ts";
 import { useShown } from "./shown.ts";
 import { TaskTabs } from "./TaskTabs.tsx";
 
-const loadTranscript = () => import("./transcript/Transcript.tsx");
-const loadChanges = () => import("./review/Changes.tsx");
-const Transcript = lazily(loadTranscript);
-const Changes = lazily(loadChanges);
+const Transcript = lazily(() => import("./transcript/Transcript.tsx"));
+const Changes = lazily(() => import("./review/Changes.tsx"));
 const TestResult = lazily(() => import("./tests/TestResult.tsx"));
 const Attempts = lazily(() => import("./attempts/Attempts.tsx"));
 
@@ -28,8 +26,10 @@ export default function TaskPage({ id, tab }: { id: string; tab: string | undefi
   const isAwaited = !task;
   // What the tab needs is fetched beside the task, and not after it. If that fails, the tab asks again and says why.
   useEffect(() => {
-    if (isAwaited && tab === undefined) loadTranscript().catch(() => {});
-    if (isAwaited && tab === "changes") void Promise.allSettled([loadChanges(), prefetchDiff(id)]);
+    if (isAwaited && tab === undefined) Transcript.preload();
+    if (!isAwaited || tab !== "changes") return;
+    Changes.preload();
+    prefetchDiff(id).catch(() => {});
   }, [id, tab, isAwaited]);
 
   if (error instanceof RequestError && [400, 404].includes(error.status)) return <NotFound>{error.message}</NotFound>;

@@ -14,8 +14,8 @@ export function TaskTabs({ task, files, hasTerminal }: { task: Task; files: numb
     { name: isCheck(task) ? "Log" : "Transcript", path: search },
     !isCheck(task) && { name: "Changes", path: `/changes${search}`, count: files },
     { name: "Tests", path: `/tests${search}` },
-    hasTerminal && { name: "Terminal", path: `/terminal${search}` },
     task.attempts > 1 && { name: "Attempts", path: "/attempts", count: task.attempts },
+    hasTerminal && { name: "Terminal", path: `/terminal${search}` },
   ]
     .filter((tab) => tab !== false)
     .map((tab) => ({ ...tab, href: `/tasks/${task.id}${tab.path}` }));

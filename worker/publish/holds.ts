@@ -3,6 +3,7 @@ import type { Core } from "../../core/core.ts";
 import type { Row } from "../../core/database/client.ts";
 import { Failure, Wait } from "../../core/failure.ts";
 import { splitName } from "../../core/github/client.ts";
+import { HELD_FOR_REVIEW } from "../../protocol/holds.ts";
 import type { Mirror } from "../git/mirror.ts";
 import type { HeldJob, RunRow } from "../jobs/held-job.ts";
 import { startsOnBranch } from "../prepare/commits.ts";
@@ -65,7 +66,7 @@ function reasonsToWait({ task, mode }: RunRow, ci: string[], guarded: string[]):
     guarded.length && `The result changes ${named(guarded)}, which the repository's rules guard. Read it first.`,
   ].filter((reason): reason is string => Boolean(reason));
   const isHeld = task.holdForReview || task.repository.holdForReview;
-  return isHeld && !reasons.length ? ["The result waits for your review. Nothing of it has been pushed."] : reasons;
+  return isHeld && !reasons.length ? [HELD_FOR_REVIEW] : reasons;
 }
 
 function named(paths: string[]): string {

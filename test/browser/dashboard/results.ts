@@ -15,7 +15,7 @@ test("a change to CI waits for a person, who leaves a file out and publishes the
     shell("mkdir -p .github/workflows; echo 'on: push' | tee .github/workflows/ci.yml junk"),
   ]);
   const { id, page, phase } = await watch("Add a workflow");
-  await see(headerOf(page), "Waiting", "which CI would run", "Cancel");
+  await see(headerOf(page), "Waiting", "which CI would run");
   await link(page, /Changes/).click();
   await button(page.getByRole("article", { name: "junk" }), "More for this file").click();
   await page.getByRole("menuitem", { name: "Leave out" }).click();

@@ -28,7 +28,7 @@ test("a held result is read and commented on, followed up, opened as a pull requ
   const tree = page.getByRole("navigation", { name: "Files" });
   const total = file("total.js");
 
-  await see(headerOf(page), "waits for your review");
+  await see(headerOf(page), "Held for review");
   expect(repo.git("branch", "--list", "drydock/*")).toBe("");
   await see(file("dot.gif"), "1 × 1");
   await see(file("logo.svg"), "Before", "After", "96 × 64");

@@ -24,7 +24,7 @@ test("a task is watched and steered as it works, then its diff and its tests are
   await see(transcript, "snapshot");
   await button(page, /Run sh check/).click();
   await see(transcript.locator("[data-fg=green]"), "ok");
-  await button(page, /read Failed/).click();
+  await button(page, /Call read Failed/).click();
   await see(transcript, '"colour": 7');
   await inspect(page, "running");
 

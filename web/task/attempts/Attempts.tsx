@@ -58,7 +58,7 @@ function AttemptCard({ task, attempt, rank }: { task: Task; attempt: Attempt; ra
         <p className="attempt-outcome">{error ?? proof?.summary}</p>
       </div>
       <p className="muted">
-        {rank && (
+        {rank && reason && (
           <>
             <strong>Rank {rank}.</strong> {reason}
           </>

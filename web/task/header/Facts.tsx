@@ -11,6 +11,7 @@ import { count, repositoryName } from "../../ui/format.ts";
 import { MODES } from "../../ui/modes.ts";
 import { PullRequest } from "../../ui/PullRequest.tsx";
 import { usageInFull, usageLine } from "../usage.ts";
+import { isHeldForReview } from "./Publish.tsx";
 
 export function Facts({ task, model }: { task: Task; model: string | null }) {
   const { result, threadUrl, previousId, usage, agent, mode, submitter } = task;
@@ -24,6 +25,11 @@ export function Facts({ task, model }: { task: Task; model: string | null }) {
         <Phase status={task.status} />
       </span>
       <Elapsed task={task} />
+      {isHeldForReview(task) && (
+        <Badge tone="accent" title={task.waitingFor?.message}>
+          Held for review
+        </Badge>
+      )}
       {mode !== "code" && <Badge>{MODES[mode].label}</Badge>}
       {task.archived && <Badge>Archived</Badge>}
       {proof && <VerdictBadge verdict={proof.verdict} />}
@@ -58,14 +64,14 @@ export function Facts({ task, model }: { task: Task; model: string | null }) {
           {task.base && ` @ ${task.base}`}
         </span>
       </span>
-      {result?.branch && (
-        <span className="fact wide-only" title="The branch that holds the result">
+      {result?.branch && !result.pullRequestUrl && (
+        <span className="fact" title="The branch that holds the result">
           <GitBranch />
           <span className="truncate branch">{result.branch}</span>
         </span>
       )}
       {model && (
-        <span className="fact">
+        <span className={isRecording(task) ? "fact" : "fact wide-only"}>
           <Bot />
           <span className="truncate">
             {isRecording(task) ? "A recording plays the model. All else is real." : model}
@@ -74,7 +80,7 @@ export function Facts({ task, model }: { task: Task; model: string | null }) {
         </span>
       )}
       {usage.steps > 0 && (
-        <span className="fact" title={`${count(usage.steps, "step")}. ${usageInFull(usage)}`}>
+        <span className="fact wide-only" title={`${count(usage.steps, "step")}. ${usageInFull(usage)}`}>
           <Coins />
           {usageLine(usage)}
         </span>

@@ -6,6 +6,7 @@ import { isChangeable } from "../../api/tasks.ts";
 import { useMe } from "../../app/session.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Callout } from "../../ui/Callout.tsx";
+import { isHeldForReview, Publish } from "./Publish.tsx";
 
 const APPROVALS: Partial<Record<string, string>> = {
   plan: "Approve the plan",
@@ -15,13 +16,14 @@ const APPROVALS: Partial<Record<string, string>> = {
 
 /** What waits for a person's word. */
 export function Holds({ task, showsResult }: { task: Task; showsResult: boolean }) {
-  const { id, waitingFor, ciHeld, result } = task;
+  const { id, waitingFor, ciHeld } = task;
   const mayChange = useMe().canChange(task);
   const { tab } = useParams();
   const params = { id };
 
   // The transcript shows a question itself, with its options.
   if (waitingFor?.code === "question" && tab === undefined) return null;
+  if (isHeldForReview(task)) return null;
   if (waitingFor) {
     const approval = APPROVALS[waitingFor.code];
     return (
@@ -31,14 +33,7 @@ export function Holds({ task, showsResult }: { task: Task; showsResult: boolean 
             {approval}
           </Action>
         )}
-        {mayChange && showsResult && waitingFor.code === "publish" && (
-          <Action
-            primary
-            call={() => client.call("publishTask", { params, query: { commit: result?.commit ?? undefined } })}
-          >
-            {result?.pullRequestUrl || !isOnGitHub(task) ? "Publish" : "Open pull request"}
-          </Action>
-        )}
+        {mayChange && showsResult && waitingFor.code === "publish" && <Publish task={task} />}
       </Hold>
     );
   }
@@ -62,8 +57,4 @@ function Hold({ text, children }: { text: string; children: ReactNode }) {
       </div>
     </Callout>
   );
-}
-
-function isOnGitHub({ repo }: Task): boolean {
-  return /^[\w.-]+\/[\w.-]+$/.test(repo);
 }

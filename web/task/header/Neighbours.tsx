@@ -19,7 +19,7 @@ export function Neighbours({ id }: { id: string }) {
   );
 
   return (
-    <div className="neighbours">
+    <div className="neighbours wide-only">
       {steps.map(({ label, icon: Icon, keys, to, run }) => (
         <Tooltip key={label} text={label} keys={keys}>
           <button type="button" className="button quiet icon" aria-label={label} disabled={!to} onClick={run}>

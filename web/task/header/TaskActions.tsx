@@ -1,7 +1,7 @@
 import { Archive, ArchiveRestore, CircleStop, Download, Ellipsis, FileDown, Pencil, RotateCcw } from "lucide-react";
 import { useLocation } from "wouter";
 import type { TaskWithPrompt } from "../../../protocol/task.ts";
-import { hasEnded } from "../../../protocol/task-rules.ts";
+import { hasEnded, isAtRest } from "../../../protocol/task-rules.ts";
 import { changeTasks } from "../../api/bulk.ts";
 import { client } from "../../api/client.ts";
 import { noteChange } from "../../api/live.ts";
@@ -13,18 +13,11 @@ import { useCommands } from "../../ui/commands.ts";
 import { Menu } from "../../ui/Menu.tsx";
 import { toastError } from "../../ui/toast.ts";
 import { download } from "../DownloadLink.tsx";
-import type { Shown } from "../shown.ts";
+import { isOwn, type Shown } from "../shown.ts";
+import { isHeldForReview, Publish } from "./Publish.tsx";
 import { PullActions } from "./PullActions.tsx";
 
-export function TaskActions({
-  task,
-  shown,
-  showsResult,
-}: {
-  task: TaskWithPrompt;
-  shown: Shown;
-  showsResult: boolean;
-}) {
+export function TaskActions({ task, shown }: { task: TaskWithPrompt; shown: Shown }) {
   const { canChange, canWrite } = useMe();
   const { reuse } = useDraft();
   const [, navigate] = useLocation();
@@ -36,11 +29,13 @@ export function TaskActions({
     navigate("/");
   }
   const retry = () => client.call("retryTask", { params });
+  const cancel = () => client.call("cancelTask", { params });
+  const quietly = (call: typeof retry) => () => void call().then(noteChange, toastError);
   const mayRetry = mayChange && isChangeable(task);
   const isUnfinished = task.status === "failed" || task.status === "cancelled";
   const more = [
-    mayRetry &&
-      !isUnfinished && { label: "Run again", icon: RotateCcw, run: () => void retry().then(noteChange, toastError) },
+    mayRetry && !isUnfinished && { label: "Run again", icon: RotateCcw, run: quietly(retry) },
+    mayChange && task.status === "waiting" && { label: "Cancel the task", icon: CircleStop, run: quietly(cancel) },
     canWrite && !isCheck(task) && { label: "Edit as new task", icon: Pencil, run: editAsNew },
     !!shown.result?.commit && { label: "Download patch", icon: Download, run: () => download("diff", shown) },
     !isCheck(task) && { label: "Export a recording", icon: FileDown, run: () => download("recording", shown) },
@@ -62,13 +57,13 @@ export function TaskActions({
           Retry
         </Action>
       )}
-      {mayChange && !hasEnded(task.status) && (
-        <Action call={() => client.call("cancelTask", { params })}>
+      {mayChange && !isAtRest(task.status) && (
+        <Action call={cancel}>
           <CircleStop />
           Cancel
         </Action>
       )}
-      {mayChange && showsResult && <PullActions task={task} />}
+      {mayChange && isOwn(shown) && (isHeldForReview(task) ? <Publish task={task} /> : <PullActions task={task} />)}
       {more.some(Boolean) && (
         <Menu align="end" items={more}>
           <button type="button" className="button quiet icon" aria-label="More">

@@ -57,7 +57,7 @@ export function FileDiff({ file, isCurrent, open, onToggle, viewed, onViewed, le
             {badge && <Badge tone={badge[1]}>{badge[0]}</Badge>}
             {viewed === "changed" && <Badge tone="warning">Changed since viewed</Badge>}
             {!open && <span className="muted fact">{whyClosed(file)}</span>}
-            {!file.binary && <LineCounts {...file} />}
+            {file.additions + file.deletions > 0 && <LineCounts {...file} />}
           </button>
           <Checkbox checked={viewed === "viewed"} onChange={onViewed}>
             Viewed

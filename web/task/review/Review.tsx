@@ -13,7 +13,7 @@ import { Problem } from "../../ui/Callout.tsx";
 import { useChoice } from "../../ui/choice.ts";
 import { useCommands } from "../../ui/commands.ts";
 import { Empty } from "../../ui/Empty.tsx";
-import type { Shown } from "../shown.ts";
+import { isOwn, type Shown } from "../shown.ts";
 import { ReviewContext } from "./context.ts";
 import { useViewed } from "./drafts.ts";
 import { FileDiff } from "./FileDiff.tsx";
@@ -35,7 +35,7 @@ interface Props {
 
 /** Files are known by their paths, so that a newer checkpoint leaves the reader where they were. */
 export function Review({ task, source, result }: Props) {
-  const { id, attempt } = source;
+  const { id } = source;
   const [wanted, setSince] = useState<Since>("base");
   const { listing, error, retry } = useFiles(source, wanted);
   const { files: all = NO_FILES, since = wanted, commit = source.commit, filesSinceRun = 0 } = listing ?? {};
@@ -51,7 +51,7 @@ export function Review({ task, source, result }: Props) {
   const [opened, setOpened] = useState<Record<string, boolean | undefined>>({});
   const [scroller, setScroller] = useState<Element | null>(null);
 
-  const mayComment = useMe().canChange(task) && attempt === undefined;
+  const mayComment = useMe().canChange(task) && isOwn(source);
   const mayLeaveOut = mayComment && isChangeable(task) && since === "base";
   const { view } = layout;
   const context = useMemo(() => ({ id, commit, view, scroller, mayComment }), [id, commit, view, scroller, mayComment]);

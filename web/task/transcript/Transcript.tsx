@@ -50,7 +50,7 @@ export default function Transcript({ task, attempt }: { task: Task; attempt: num
       {(follow.away || loadLater) && (
         <button type="button" className="button jump" onClick={jumpToLatest}>
           <ArrowDown />
-          Jump to latest
+          {task.waitingFor?.code === "question" ? "Jump to the question" : "Jump to latest"}
         </button>
       )}
       {request && <RequestDialog id={task.id} step={request} onClose={() => showRequest(undefined)} />}

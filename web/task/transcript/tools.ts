@@ -41,7 +41,7 @@ const PLAIN = new Map<string, [icon: LucideIcon, label: string, argument: string
 export function describeCall(name: string, input: unknown): ToolView {
   const fields: Record<string, unknown> = Object(input);
   const view = describeKnown(name, fields);
-  return view || { icon: Wrench, label: name || "Unnamed tool", request: JSON.stringify(input, null, 2) };
+  return view || { icon: Wrench, label: "Call", subject: name, request: JSON.stringify(input, null, 2) };
 }
 
 function describeKnown(name: string, fields: Record<string, unknown>): ToolView | "" | false | undefined {
@@ -52,7 +52,8 @@ function describeKnown(name: string, fields: Record<string, unknown>): ToolView 
   switch (name) {
     case "shell": {
       const label = fields.background ? "Start" : "Run";
-      return command && { icon: SquareTerminal, label, subject: command, request: `$ ${command}` };
+      const request = /^.{0,30}$/.test(command ?? "") ? undefined : `$ ${command}`;
+      return command && { icon: SquareTerminal, label, subject: command, request };
     }
     case "process":
       return { icon: Activity, label: fields.stop ? "Stop" : "Check on", subject: `process ${plain(fields.id)}` };
