@@ -19,6 +19,7 @@ test("a change to CI waits for a person, who leaves a file out and publishes the
   await link(page, /Changes/).click();
   await button(page.getByRole("article", { name: "junk" }), "More for this file").click();
   await page.getByRole("menuitem", { name: "Leave out" }).click();
+  await see(headerOf(page), "First confirm or keep 1 struck-out file");
   await inspect(page, "waiting");
 
   await button(page, "Leave out 1 file").click();

@@ -7,6 +7,7 @@ import { useMe } from "../../app/session.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Callout } from "../../ui/Callout.tsx";
 import { isHeldForReview, Publish } from "./Publish.tsx";
+import { UnlessStruckOut } from "./UnlessStruckOut.tsx";
 
 const APPROVALS: Partial<Record<string, string>> = {
   plan: "Approve the plan",
@@ -33,7 +34,11 @@ export function Holds({ task, showsResult }: { task: Task; showsResult: boolean 
             {approval}
           </Action>
         )}
-        {mayChange && showsResult && waitingFor.code === "publish" && <Publish task={task} />}
+        {mayChange && showsResult && waitingFor.code === "publish" && (
+          <UnlessStruckOut id={id}>
+            <Publish task={task} />
+          </UnlessStruckOut>
+        )}
       </Hold>
     );
   }

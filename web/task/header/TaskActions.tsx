@@ -16,6 +16,7 @@ import { download } from "../DownloadLink.tsx";
 import { isOwn, type Shown } from "../shown.ts";
 import { isHeldForReview, Publish } from "./Publish.tsx";
 import { PullActions } from "./PullActions.tsx";
+import { UnlessStruckOut } from "./UnlessStruckOut.tsx";
 
 export function TaskActions({ task, shown }: { task: TaskWithPrompt; shown: Shown }) {
   const { canChange, canWrite } = useMe();
@@ -63,7 +64,11 @@ export function TaskActions({ task, shown }: { task: TaskWithPrompt; shown: Show
           Cancel
         </Action>
       )}
-      {mayChange && isOwn(shown) && (isHeldForReview(task) ? <Publish task={task} /> : <PullActions task={task} />)}
+      {mayChange && isOwn(shown) && (isHeldForReview(task) || hasEnded(task.status)) && (
+        <UnlessStruckOut id={task.id}>
+          {isHeldForReview(task) ? <Publish task={task} /> : <PullActions task={task} />}
+        </UnlessStruckOut>
+      )}
       {more.some(Boolean) && (
         <Menu align="end" items={more}>
           <button type="button" className="button quiet icon" aria-label="More">

@@ -10,12 +10,11 @@ import type { Task } from "../../../protocol/task.ts";
 import { isChangeable } from "../../api/tasks.ts";
 import { useMe } from "../../app/session.ts";
 import { Problem } from "../../ui/Callout.tsx";
-import { useChoice } from "../../ui/choice.ts";
 import { useCommands } from "../../ui/commands.ts";
 import { Empty } from "../../ui/Empty.tsx";
 import { isOwn, type Shown } from "../shown.ts";
 import { ReviewContext } from "./context.ts";
-import { useViewed } from "./drafts.ts";
+import { useStruckOut, useViewed } from "./drafts.ts";
 import { FileDiff } from "./FileDiff.tsx";
 import { FileTree } from "./FileTree.tsx";
 import { type Since, type Source, useFiles } from "./files.ts";
@@ -46,7 +45,7 @@ export function Review({ task, source, result }: Props) {
   const layout = useLayout();
   const position = usePosition(files);
   const viewed = useViewed(id);
-  const leaving = useChoice();
+  const struck = useStruckOut(id);
   // Files out of sight are unmounted, so what the reader opened or closed is remembered here.
   const [opened, setOpened] = useState<Record<string, boolean | undefined>>({});
   const [scroller, setScroller] = useState<Element | null>(null);
@@ -131,13 +130,13 @@ export function Review({ task, source, result }: Props) {
                 // A long file that closes would leave the reader far down among the others.
                 if (index === position.index) position.goTo(index);
               }}
-              leftOut={mayLeaveOut ? leaving.chosen.includes(file.path) : undefined}
-              onLeaveOut={(on) => leaving.choose(file.path, on)}
+              leftOut={mayLeaveOut ? struck.paths.includes(file.path) : undefined}
+              onLeaveOut={(on) => struck.strike(file.path, on)}
             />
           )}
         />
       </div>
-      {mayLeaveOut && leaving.chosen.length > 0 && <LeavingOut id={id} paths={leaving.chosen} onDone={leaving.clear} />}
+      {mayComment && struck.paths.length > 0 && <LeavingOut id={id} paths={struck.paths} onDone={struck.clear} />}
     </ReviewContext>
   );
 }

@@ -31,6 +31,14 @@ export function useComments(taskId: string) {
   };
 }
 
+/** The files that are struck out, but still in the result. */
+export function useStruckOut(taskId: string) {
+  const [paths = [], setPaths, { removeItem }] = useLocalStorageState<string[]>(`drydock.struck-out.${taskId}`);
+  const strike = (path: string, on: boolean) =>
+    setPaths([...paths.filter((other) => other !== path), ...(on ? [path] : [])]);
+  return { paths, strike, clear: removeItem };
+}
+
 export type Viewed = "viewed" | "changed" | "unseen";
 
 /** A mark is for the file's contents and mode, so it lapses when either changes. */
