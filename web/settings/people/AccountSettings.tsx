@@ -11,7 +11,7 @@ export default function AccountSettings() {
   return (
     <>
       <Section title="Account" about={ROLES[role].about}>
-        <div className="spread">
+        <div className="cluster spread">
           <div className="cluster">
             <strong>{login}</strong>
             <Badge>{ROLES[role].name}</Badge>

@@ -22,12 +22,12 @@ export default function AuditSettings() {
   const entries = log.data?.pages.flatMap(({ items }) => items);
 
   return (
-    <section className="stack" aria-label="Audit log">
+    <section className="stack audit" aria-label="Audit log">
       <p className="muted">
         Every sign-in and change, and those refused for a role, write access or a budget. It holds no prompts or
         secrets.
       </p>
-      <Form label="Filter" className="field-row" onSubmit={() => setLogin(typed.trim() || undefined)}>
+      <Form label="Filter" className="field-row audit-filter" onSubmit={() => setLogin(typed.trim() || undefined)}>
         <Field label="Login" type="search" placeholder="Everyone" value={typed} onChange={setTyped} />
         <button type="submit" className="button">
           Filter

@@ -45,7 +45,7 @@ function Budgets({ scope, noun }: { scope: BudgetScope; noun: string }) {
   return (
     <>
       {items.length > SHOWN && <Field label={`Find a ${noun}`} type="search" value={search} onChange={setSearch} />}
-      <Table label={`Budgets by ${noun}`} columns={["Name", "This month", "Budget"]}>
+      <Table label={`Budgets by ${noun}`} columns={["Name", "This month", "Budget ($)"]}>
         <tr>
           <td className="fills muted">Default for each {noun}</td>
           <td />

@@ -47,7 +47,7 @@ export default function PeopleSettings() {
         <small className="muted">{ROLES[role].about}</small>
         <Problem error={add.error ?? people.error} />
         {items.length > 0 && (
-          <Table label="People" columns={["Login", "Last sign-in", "Role", ""]}>
+          <Table label="People" wideOnly={["Last sign-in"]} columns={["Login", "Last sign-in", "Role", ""]}>
             {items.map((person) => (
               <PersonRow key={person.id} person={person} />
             ))}
@@ -68,7 +68,7 @@ function PersonRow({ person: { id, login, role, signedInAt } }: { person: Person
         {login}
         <Problem error={save.error} />
       </td>
-      <td>{signedInAt ? moment(signedInAt) : "Never"}</td>
+      <td className="wide-only">{signedInAt ? moment(signedInAt) : "Never"}</td>
       <td>
         <div className="field">
           <select

@@ -9,6 +9,7 @@ import { Field, Select } from "../../ui/Field.tsx";
 import { Form } from "../../ui/Form.tsx";
 import { moment } from "../../ui/format.ts";
 import { Section } from "../../ui/Section.tsx";
+import { toast, toastError } from "../../ui/toast.ts";
 import { PEOPLE, saving, useSave } from "./saved.ts";
 import { Table } from "./Table.tsx";
 
@@ -47,16 +48,31 @@ export function Tokens() {
         <Callout tone="success">
           <p>Copy it now. It is not shown again.</p>
           <code className="new-token">{made.token}</code>
+          {isSecureContext && (
+            <div>
+              <button
+                type="button"
+                className="button"
+                onClick={() => navigator.clipboard.writeText(made.token).then(() => toast("Copied"), toastError)}
+              >
+                Copy
+              </button>
+            </div>
+          )}
         </Callout>
       )}
       {items.length > 0 && (
-        <Table label="API tokens" columns={["Name", ...(isAdmin ? ["Owner"] : []), "Last used", "Expires", ""]}>
+        <Table
+          label="API tokens"
+          wideOnly={["Last used", "Expires"]}
+          columns={["Name", ...(isAdmin ? ["Owner"] : []), "Last used", "Expires", ""]}
+        >
           {items.map((token) => (
             <tr key={token.id}>
               <td className="fills">{token.name}</td>
               {isAdmin && <td>{token.owner}</td>}
-              <td>{token.usedAt ? moment(token.usedAt) : "Never"}</td>
-              <td>{expiry(token)}</td>
+              <td className="wide-only">{token.usedAt ? moment(token.usedAt) : "Never"}</td>
+              <td className="wide-only">{expiry(token)}</td>
               <td>
                 <button
                   type="button"
