@@ -13,6 +13,7 @@ import { Identity } from "./access/identity.ts";
 import { withAccessRule } from "./access/rules.ts";
 import { registerSessions } from "./access/sessions.ts";
 import { isBehindTls, trustedProxies } from "./access/site.ts";
+import { automationRoutes } from "./automations/routes.ts";
 import { sendError } from "./errors.ts";
 import { startGitHubWork } from "./github/start.ts";
 import { startNotifications } from "./notifications/start.ts";
@@ -92,6 +93,7 @@ export async function createApp(core: Core, adminToken: string, probes: Probes):
   notificationRoutes(app, core);
   environmentRoutes(app, core);
   await githubRoutes(app, core);
+  await automationRoutes(app, core);
   mcpRoutes(app, core);
   monitoringRoutes(app, core, probes);
   app.get("/api/v1/openapi.json", { config: { access: "user" }, schema: { summary: "This document." } }, async () =>
