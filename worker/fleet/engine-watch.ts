@@ -14,13 +14,15 @@ export class EngineWatch {
   private listening = new AbortController();
   private readonly stopping = new AbortController();
   private readonly probe = new Docker();
+  private readonly calls = new Set<(error: Error) => void>();
   private readonly loop: Promise<void>;
 
   constructor(docker: Docker) {
     // An engine that is shutting down refuses new connections, but still answers on those that are kept alive.
     const { protocol } = docker.modem as { protocol?: string };
     const agent = protocol === "https" ? new https.Agent() : new http.Agent();
-    this.probe.modem = Object.assign(Object.create(docker.modem), { agent });
+    this.probe.modem = Object.assign(Object.create(docker.modem), { agent, dial: docker.modem.dial });
+    this.trackCalls(docker.modem);
     this.loop = this.watch();
   }
 
@@ -38,6 +40,18 @@ export class EngineWatch {
     return this.loop;
   }
 
+  /** The client waits for ever for an answer that was cut off half-way, and its job would hang with it. */
+  private trackCalls(modem: Docker["modem"]): void {
+    const dial = modem.dial.bind(modem);
+    modem.dial = (request, callback) => {
+      const settle = (error: Error | null, result?: unknown): void => {
+        if (this.calls.delete(settle)) callback?.(error, result ?? null);
+      };
+      this.calls.add(settle);
+      dial(request, settle);
+    };
+  }
+
   private async watch(): Promise<void> {
     do {
       this.listening = new AbortController();
@@ -50,7 +64,7 @@ export class EngineWatch {
       } catch {
         // It is the same outage, however the stream ends.
       }
-      this.noteOutage();
+      if (!this.stopping.signal.aborted) this.noteOutage();
     } while (await pause(RECONNECT_MS, this.stopping.signal));
   }
 
@@ -67,5 +81,6 @@ export class EngineWatch {
   private noteOutage(): void {
     this.isUp = false;
     this.downAt = Date.now();
+    for (const settle of this.calls) settle(new Error("The Docker engine went away."));
   }
 }
