@@ -1,6 +1,6 @@
 import "./shell.css";
 import { Keyboard, Search, SquarePen, WifiOff } from "lucide-react";
-import { type ReactNode, Suspense, useState } from "react";
+import { type ReactNode, Suspense, useEffect, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { useLiveConnection } from "../api/live.ts";
 import { useCommands } from "../ui/commands.ts";
@@ -23,6 +23,8 @@ export function Shell({ children }: { children: ReactNode }) {
   // The composer takes the focus whenever this state is new.
   const compose = () => navigate(path === "/" ? `/${location.search}` : "/", { state: { compose: Date.now() } });
 
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each page starts at its top
+  useEffect(() => void scrollTo(0, 0), [path]);
   useCommands("General", [
     canWrite && { label: "New task", icon: SquarePen, keys: "c", run: compose },
     { label: "Search and commands", keys: "$mod+k", keysOnly: true, run: search },

@@ -33,21 +33,6 @@ export function Environment({ repo }: { repo: string }) {
             <HoldForReview repo={repo} />
           </Section>
           <Section
-            title="Check"
-            about="Prepares the repository with what is saved, and runs its tests offline. No model is called."
-          >
-            <div className="cluster field-row">
-              <Field label="Base" placeholder="Default branch" value={base} onChange={setBase} />
-              <Action
-                primary
-                call={() => client.call("checkEnvironment", { body: { repo, base: base.trim() || undefined } })}
-              >
-                <FlaskConical />
-                Check environment
-              </Action>
-            </div>
-          </Section>
-          <Section
             title="Environment"
             about={
               <>
@@ -63,6 +48,21 @@ export function Environment({ repo }: { repo: string }) {
             about="Only set-up gets them, as variables. The agent and the tests never do, and they cannot be read back."
           >
             <Secrets repo={repo} secrets={saved.secrets} />
+          </Section>
+          <Section
+            title="Check"
+            about="Prepares the repository with what is saved, and runs its tests offline. No model is called."
+          >
+            <div className="cluster field-row">
+              <Field label="Base" placeholder="Default branch" value={base} onChange={setBase} />
+              <Action
+                primary
+                call={() => client.call("checkEnvironment", { body: { repo, base: base.trim() || undefined } })}
+              >
+                <FlaskConical />
+                Check environment
+              </Action>
+            </div>
           </Section>
         </>
       )}

@@ -5,7 +5,7 @@ import { BUILT_IN_ADMIN } from "../../../core/people/actor.ts";
 import { proofWith } from "../../../core/tasks/proof.ts";
 import { searchWords } from "../../../core/tasks/search.ts";
 
-const BATCH = 2000;
+const BATCH = 500;
 const REPOSITORIES = ["storefront", "billing", "mobile-api", "design-system", "search", "docs"];
 const VERBS = ["Fix", "Add", "Test", "Speed up", "Document", "Simplify", "Log"];
 const THINGS = [

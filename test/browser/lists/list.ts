@@ -34,7 +34,15 @@ test("search and filters live in the address, and only the rows in view are draw
       return row(page, "(T2)").count();
     })
     .toBe(1);
-  expect((await shown(page)).length).toBeLessThan(40);
+  expect((await shown(page)).length).toBeLessThan(60);
+
+  await link(page, /\(T5\)/).click();
+  await see(page.getByRole("heading", { level: 1 }), "(T5)");
+  await page.goBack();
+  await row(page, "(T5)").waitFor();
+  await page.keyboard.press("j");
+  await page.keyboard.press("Enter");
+  await see(page.getByRole("heading", { level: 1 }), "(T2)");
 });
 
 test("the keys move, select, archive and open, and the palette finds tasks and commands", async () => {

@@ -32,8 +32,9 @@ export function Rows({ sections }: { sections: Section[] }) {
   const rows = sections.flatMap((section) => rowsOf(section, isFolded(section.group)));
   const tasks = rows.flatMap((row) => ("task" in row ? row.task : []));
   const { selected, select, selectTo, clear } = useSelection(tasks);
-  const [cursorId, setCursorId] = useState<string>();
+  const [cursorId, setCursorId] = useState<string | undefined>(history.state?.opened);
   const cursor = tasks.find(({ id }) => id === cursorId);
+  const [firstIndex] = useState(() => rows.findIndex(({ key }) => key === cursorId));
   const list = useRef<VirtuosoHandle>(null);
   useEffect(() => rememberOrder(tasks.map(({ id }) => id)));
 
@@ -111,6 +112,7 @@ export function Rows({ sections }: { sections: Section[] }) {
         ref={list}
         useWindowScroll
         data={rows}
+        initialTopMostItemIndex={firstIndex < 0 ? 0 : { index: firstIndex, align: "center" }}
         defaultItemHeight={54}
         increaseViewportBy={600}
         computeItemKey={(_, { key }) => key}

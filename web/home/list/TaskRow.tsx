@@ -36,7 +36,13 @@ export const TaskRow = memo(function TaskRow({ task, selected, atCursor, onSelec
       <PhaseIcon status={status} />
       <div className="task-row-text">
         <div>
-          <Link id={`task-${id}`} href={`/tasks/${id}`} className="task-row-title truncate">
+          <Link
+            id={`task-${id}`}
+            href={`/tasks/${id}`}
+            className="task-row-title truncate"
+            // The Back button then returns to this row.
+            onClick={() => history.replaceState({ opened: id }, "")}
+          >
             {title}
           </Link>
           {isRecording(task) && <Badge>Recorded model</Badge>}

@@ -4,7 +4,7 @@ import type { z } from "zod";
 import type { Api } from "../../../protocol/api.ts";
 import { client, queries } from "../../api/client.ts";
 import { Problem } from "../../ui/Callout.tsx";
-import { Checkbox, Field } from "../../ui/Field.tsx";
+import { Field, Switch } from "../../ui/Field.tsx";
 import { Form } from "../../ui/Form.tsx";
 
 type Watched = z.infer<Api["watchRepository"]["response"]>;
@@ -66,12 +66,12 @@ function Repository({ saved }: { saved: Watched }) {
   return (
     <li className="cluster switches" aria-label={name}>
       <strong className="grow">{name}</strong>
-      <Checkbox checked={mentions} onChange={(on) => mutate({ name, mentions: on, reviewPulls: on && reviewPulls })}>
+      <Switch checked={mentions} onChange={(on) => mutate({ name, mentions: on, reviewPulls: on && reviewPulls })}>
         Mentions
-      </Checkbox>
-      <Checkbox checked={reviewPulls} onChange={(on) => mutate({ name, mentions: on || mentions, reviewPulls: on })}>
+      </Switch>
+      <Switch checked={reviewPulls} onChange={(on) => mutate({ name, mentions: on || mentions, reviewPulls: on })}>
         Review new pull requests
-      </Checkbox>
+      </Switch>
       <Problem error={error} />
     </li>
   );
