@@ -6,3 +6,4 @@ import "./dashboard/results.ts";
 import "./dashboard/environments.ts";
 import "./dashboard/knowledge.ts";
 import "./dashboard/large.ts";
+import "./dashboard/automations.ts";

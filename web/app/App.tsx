@@ -12,6 +12,8 @@ import { useTheme } from "./theme.ts";
 const HomePage = lazily(() => import("../home/HomePage.tsx"));
 const TaskPage = lazily(() => import("../task/TaskPage.tsx"));
 const TimelinePage = lazily(() => import("../timeline/TimelinePage.tsx"));
+const AutomationsPage = lazily(() => import("../automations/AutomationsPage.tsx"));
+const BatchPage = lazily(() => import("../automations/BatchPage.tsx"));
 const UsagePage = lazily(() => import("../usage/UsagePage.tsx"));
 const SettingsPage = lazily(() => import("../settings/SettingsPage.tsx"));
 
@@ -46,6 +48,8 @@ export function App() {
         <Route path="/timeline">
           <TimelinePage />
         </Route>
+        <Route path="/automations/:id?">{({ id }) => <AutomationsPage id={id} />}</Route>
+        <Route path="/batches/:id">{({ id }) => <BatchPage id={id} />}</Route>
         <Route path="/usage">
           <UsagePage />
         </Route>

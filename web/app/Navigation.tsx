@@ -1,4 +1,4 @@
-import { ChartColumn, ChartGantt, ListTodo, type LucideIcon, Settings } from "lucide-react";
+import { CalendarClock, ChartColumn, ChartGantt, ListTodo, type LucideIcon, Settings } from "lucide-react";
 import { Link, useLocation, useSearchParams } from "wouter";
 import { useCounts } from "../api/lists.ts";
 import { useCommands } from "../ui/commands.ts";
@@ -7,6 +7,7 @@ import { GROUP_LOOKS } from "../ui/groups.ts";
 const PAGES = [
   { label: "Tasks", href: "/", icon: ListTodo, keys: "g t" },
   { label: "Timeline", href: "/timeline", icon: ChartGantt, keys: "g l" },
+  { label: "Automations", href: "/automations", icon: CalendarClock, keys: "g a" },
   { label: "Usage", href: "/usage", icon: ChartColumn, keys: "g u" },
   { label: "Settings", href: "/settings", icon: Settings, keys: "g s" },
 ];

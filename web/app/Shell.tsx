@@ -23,7 +23,7 @@ export function Shell({ children }: { children: ReactNode }) {
   // The composer takes the focus whenever this state is new.
   const compose = () => navigate(path === "/" ? `/${location.search}` : "/", { state: { compose: Date.now() } });
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each page starts at its top
+  // Each page starts at its top.
   useEffect(() => void scrollTo(0, 0), [path]);
   useCommands("General", [
     canWrite && { label: "New task", icon: SquarePen, keys: "c", run: compose },

@@ -1,11 +1,10 @@
 import "./composer.css";
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { CircleDot, Plus } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { CircleDot, Layers, Plus } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { useHistoryState } from "wouter/use-browser-location";
-import { client, queries } from "../../api/client.ts";
-import { noteChange } from "../../api/live.ts";
+import { client } from "../../api/client.ts";
 import { repositoryDetailsQuery } from "../../api/repositories.ts";
 import { Problem } from "../../ui/Callout.tsx";
 import { useCommands } from "../../ui/commands.ts";
@@ -14,12 +13,13 @@ import { AttachButton } from "../../ui/images/Attachments.tsx";
 import { Keys } from "../../ui/Keys.tsx";
 import { lazily } from "../../ui/lazily.tsx";
 import { toast } from "../../ui/toast.ts";
-import { type Draft, newPrompt, optionsOf, type Prompt, useDraft, written } from "../draft.ts";
-import { announce } from "./announce.ts";
+import { newPrompt, type Prompt, useDraft, written } from "../draft.ts";
 import { useDraftImages } from "./draft-images.ts";
 import { PromptRow } from "./PromptRow.tsx";
+import { useSubmit } from "./submit.ts";
 import { TargetChips } from "./TargetChips.tsx";
 
+const BatchDialog = lazily(() => import("../../automations/BatchDialog.tsx"));
 const IssuePicker = lazily(() => import("./IssuePicker.tsx"));
 
 export function Composer({ model }: { model: string }) {
@@ -27,8 +27,9 @@ export function Composer({ model }: { model: string }) {
   const { data: repositories = [] } = useQuery(repositoryDetailsQuery);
   const repository = repositories.find(({ name }) => name === draft.repo);
   const imagesOf = useDraftImages(edit);
-  const [lastSent, setLastSent] = useState<string>();
+  const submit = useSubmit(imagesOf, remove);
   const [pickingIssues, setPickingIssues] = useState(false);
+  const [batching, setBatching] = useState(false);
   const lastBox = useRef<HTMLTextAreaElement>(null);
 
   // It is saved, so that the choice does not follow what others use meanwhile.
@@ -47,30 +48,6 @@ export function Composer({ model }: { model: string }) {
   useEffect(() => {
     if (toWarm) client.call("warmRepository", { body: { repo: toWarm } }).catch(() => {});
   }, [toWarm]);
-
-  // One at a time, and stopping at a refusal, so that tasks queue in the order written.
-  // A prompt leaves the draft only once the server has it.
-  const submit = useMutation({
-    mutationFn: async ({ prompts, ...target }: Draft) => {
-      const ready = prompts.filter(({ id, text }) => text.trim() !== "" || imagesOf(id).images.length > 0);
-      const started = [];
-      for (const { id, text, idempotencyKey } of ready.length > 0 ? ready : prompts) {
-        setLastSent(id);
-        if (!target.repo) throw new Error("Choose a repository first.");
-        if (!text.trim()) throw new Error("The prompt is empty.");
-        const { images, onChange } = imagesOf(id);
-        const body = { ...optionsOf(target), prompt: text, images: images.length > 0 ? images : undefined };
-        const task = await client.call("createTask", { body, headers: { "idempotency-key": idempotencyKey } });
-        noteChange(task);
-        started.push(task);
-        onChange([]);
-        remove(id);
-      }
-      return started;
-    },
-    onSuccess: announce,
-    onSettled: () => void queries.invalidateQueries(repositoryDetailsQuery),
-  });
 
   function addAndFocus(): void {
     flushSync(() => changePrompts((prompts) => [...prompts, newPrompt()]));
@@ -93,6 +70,8 @@ export function Composer({ model }: { model: string }) {
   ]);
 
   const total = written(draft.prompts).length;
+  // A batch has one prompt, and no images.
+  const lone = written(draft.prompts).find(({ id }) => total === 1 && imagesOf(id).images.length === 0);
   return (
     <>
       <Form
@@ -116,7 +95,7 @@ export function Composer({ model }: { model: string }) {
               onSplit={(texts) => split(prompt, texts)}
               onRemove={all.length > 1 ? () => remove(prompt.id) : undefined}
             >
-              {prompt.id === lastSent && <Problem error={submit.error} />}
+              {prompt.id === submit.lastSent && <Problem error={submit.error} />}
             </PromptRow>
           ))}
         </div>
@@ -127,9 +106,20 @@ export function Composer({ model }: { model: string }) {
             Add a task
           </button>
           {hasIssues && (
-            <button type="button" className="button quiet" onClick={pickIssues}>
+            <button type="button" className="button quiet" aria-label="Issues" onClick={pickIssues}>
               <CircleDot />
-              Issues
+              <span className="wide-only">Issues</span>
+            </button>
+          )}
+          {lone && repositories.length > 1 && (
+            <button
+              type="button"
+              className="button quiet"
+              aria-label="Many repositories"
+              onClick={() => setBatching(true)}
+            >
+              <Layers />
+              <span className="wide-only">Many repositories</span>
             </button>
           )}
           <AttachButton {...imagesOf(draft.prompts.at(-1)?.id ?? "")} />
@@ -143,6 +133,14 @@ export function Composer({ model }: { model: string }) {
           </button>
         </div>
       </Form>
+      {batching && lone && (
+        <BatchDialog
+          target={draft}
+          prompt={lone}
+          onStarted={() => remove(lone.id)}
+          onClose={() => setBatching(false)}
+        />
+      )}
       {pickingIssues && <IssuePicker target={draft} onClose={() => setPickingIssues(false)} />}
     </>
   );

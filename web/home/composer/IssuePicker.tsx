@@ -15,7 +15,7 @@ import { count, includesWords } from "../../ui/format.ts";
 import OpenDialog from "../../ui/overlays/OpenDialog.tsx";
 import { SearchField } from "../../ui/SearchField.tsx";
 import { optionsOf, type Target } from "../draft.ts";
-import { announce } from "./announce.ts";
+import { announce } from "./submit.ts";
 
 const SHOWN_LABELS = 2;
 
