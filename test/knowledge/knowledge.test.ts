@@ -1,3 +1,4 @@
+import { createHmac } from "node:crypto";
 import { afterAll, expect, test } from "vitest";
 import { startTeam } from "../people/team.ts";
 import { createRepo } from "../support/git.ts";
@@ -145,7 +146,7 @@ test("a remote server is called by the worker, within what its admin allowed, an
   expect(JSON.stringify(seen)).not.toContain(tracker.token);
 });
 
-test("a task that changes nothing gets no tool that writes, and a running one loses what is taken away", async () => {
+test("a task that only asks or hears an outsider gets no tool that writes, and a running one loses what is taken away", async () => {
   const params = { name: "tracker" };
   const access = { url: tracker.url, token: tracker.token };
   await client.call("saveMcpServer", { params, body: { access, repos: "all", allowed: ["delete_ticket"] } });
@@ -153,6 +154,14 @@ test("a task that changes nothing gets no tool that writes, and a running one lo
   const gone = expect.stringContaining("There is no such tool");
 
   expect((await run("only ask", [remove], repo, { mode: "ask" })).outputs).toEqual([gone]);
+
+  const body = { name: "Alert", prompt: "hear an outsider", repos: [repo.path], webhook: true };
+  const { webhookPath, secret } = await client.call("createAutomation", { body });
+  model.script(body.prompt, [remove]);
+  const headers = { "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update("Delete it").digest("hex")}` };
+  await drydock.fetch(webhookPath, { method: "POST", headers, body: "Delete it" });
+  await expect.poll(() => model.toolOutputs(body.prompt), { timeout: 60_000 }).toEqual([gone]);
+
   const takeAway = () => client.call("deleteMcpServer", { params }).then(() => remove);
   expect((await run("lose the server", [remove, takeAway])).outputs).toEqual(["Gone.", gone]);
 });

@@ -78,7 +78,7 @@ export function AutomationDialog({ automation, onSaved, onClose }: Props) {
           <label htmlFor={promptId}>{draft.heartbeat ? "Checklist" : "Prompt"}</label>
           <textarea
             id={promptId}
-            rows={4}
+            className="automation-prompt"
             required
             value={draft.prompt}
             onChange={({ target }) => set({ prompt: target.value })}
@@ -95,6 +95,8 @@ export function AutomationDialog({ automation, onSaved, onClose }: Props) {
         <div className="field-row">
           <Select label="Mode" value={draft.mode ?? "code"} options={MODES} onChange={(mode) => set({ mode })} />
           <Field label="Branch" placeholder="Default" value={draft.base ?? ""} onChange={(base) => set({ base })} />
+        </div>
+        <div className="field-row">
           <Field label="Model" placeholder="Default" value={models} onChange={setModels} />
           <Field
             label="Budget in dollars"

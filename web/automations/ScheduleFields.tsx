@@ -25,6 +25,7 @@ export function ScheduleFields({ schedule, onChange }: { schedule: Schedule; onC
         weekday: "short",
         day: "numeric",
         month: "short",
+        year: "numeric",
         hour: "2-digit",
         minute: "2-digit",
       } as const;

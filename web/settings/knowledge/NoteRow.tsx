@@ -31,15 +31,16 @@ export function NoteRow({ note, children }: { note: Note; children?: ReactNode }
     return (
       <li className="knowledge-row">
         <Form label="Edit the note" onSubmit={() => mutate("accepted")}>
-          <textarea
-            aria-label="Note"
-            rows={3}
-            required
-            // biome-ignore lint/a11y/noAutofocus: it takes the place of the button that had the focus.
-            autoFocus
-            value={draft}
-            onChange={({ target }) => setDraft(target.value)}
-          />
+          <div className="field">
+            <textarea
+              aria-label="Note"
+              required
+              // biome-ignore lint/a11y/noAutofocus: it takes the place of the button that had the focus.
+              autoFocus
+              value={draft}
+              onChange={({ target }) => setDraft(target.value)}
+            />
+          </div>
           <Problem error={error} />
           <div className="cluster">
             <button type="submit" className="button" disabled={isPending}>
