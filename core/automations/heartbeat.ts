@@ -10,16 +10,12 @@ const MAX_RECALLED_LENGTH = 4000;
 /** How the idempotency key of a heartbeat's task starts. So a task that ends needs no query to know that it is one. */
 export const HEARTBEAT_KEY = "heartbeat:";
 
-export function isHeartbeat({ idempotencyKey }: Pick<Row.Task, "idempotencyKey">): boolean {
-  return idempotencyKey?.startsWith(HEARTBEAT_KEY) ?? false;
-}
-
 /** A reply with any other word in it counts as a finding, since hiding one is the worse mistake. */
 export function isSilentHeartbeat(
   task: Pick<Row.Task, "idempotencyKey">,
   { summary, commit }: Pick<Row.Result, "summary" | "commit">,
 ): boolean {
-  return isHeartbeat(task) && !commit && SILENCE.test(summary);
+  return Boolean(task.idempotencyKey?.startsWith(HEARTBEAT_KEY)) && !commit && SILENCE.test(summary);
 }
 
 export function heartbeatPrompt(checklist: string, lastReport: string | undefined): string {

@@ -10,8 +10,6 @@ import type { Actor } from "../people/actor.ts";
 import { sha256 } from "../secrets.ts";
 import { findRepository } from "../tasks/repositories.ts";
 
-export { repositoryNames };
-
 export const MAX_ACCEPTED = 1000;
 const MAX_WAITING = 100;
 const MAX_PER_TASK = 5;
