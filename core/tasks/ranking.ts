@@ -25,8 +25,11 @@ const linesOf = ({ result }: Entry): number => (result?.additions ?? 0) + (resul
 /** Each counts only where all before it are equal. */
 const CRITERIA: Criterion[] = [
   {
-    mark: ({ status }) => Number(status !== "completed"),
-    reason: (_, worse) => `It finished, and attempt ${worse.number} did not.`,
+    mark: ({ status }) => (status === "completed" ? 0 : status === "waiting" ? 1 : 2),
+    reason: (better, worse) =>
+      better.status === "waiting"
+        ? `It can go on, and attempt ${worse.number} cannot.`
+        : `It finished, and attempt ${worse.number} did not.`,
   },
   {
     mark: ({ result }) => Number(!result?.changed),
