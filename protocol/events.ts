@@ -15,6 +15,7 @@ export const RequestShape = z
   .object({
     maxOutputTokens: z.int().optional(),
     withoutImages: z.boolean().optional(),
+    withoutCacheMarkers: z.boolean().optional(),
     reasoningSince: z.number().optional(),
   })
   .describe("How the request differed from the usual one, so that it can be made again.");
