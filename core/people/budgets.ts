@@ -11,13 +11,15 @@ const cache = new LRUCache<"all", Row.Budget[]>({ max: 1, ttl: 5000 });
 
 type Work = Pick<Row.Task, "userId" | "repositoryId">;
 
-/** Refuses, with `budget_spent`, work whose user or repository has used up this month's budget. */
-export async function requireBudget(db: Transaction, work: Work): Promise<void> {
+/** Refuses, with `budget_spent`, work whose user or repository has used up this month's budget. Says if there is one. */
+export async function requireBudget(db: Transaction, work: Work): Promise<boolean> {
   const budgets = cache.get("all") ?? (await readBudgets(db));
+  let hasBudget = false;
   for (const scope of ["user", "repository"] as const) {
     const id = work[COLUMNS[scope]];
     const budget = budgetOf(budgets, scope, id) ?? budgetOf(budgets, scope, EVERY);
     if (budget === null) continue;
+    hasBudget = true;
     const where = { day: { gte: monthStart() }, [COLUMNS[scope]]: id };
     const { _sum } = await db.dailyUsage.aggregate({ where, _sum: { cost: true } });
     if ((_sum.cost ?? 0) < budget) continue;
@@ -28,6 +30,7 @@ export async function requireBudget(db: Transaction, work: Work): Promise<void> 
       `The monthly budget of ${subject?.name} is used up. An admin can raise it in Settings, or it starts anew on the 1st (UTC).`,
     );
   }
+  return hasBudget;
 }
 
 /** Those who spent most come first. */

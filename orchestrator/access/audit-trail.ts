@@ -11,8 +11,8 @@ const REFUSALS = [402, 403];
 const UNRECORDED = ["warmRepository", "POST /mcp"];
 /** All that is taken from a query or a body. The rest may be a prompt or a secret. */
 const RECORDED_FIELDS = [
-  ...["repo", "name", "login", "host", "model", "issue", "attempt"],
-  ...["action", "state", "role", "dollars", "shared", "mentions", "holdForReview", "tasks"],
+  ...["repo", "repos", "name", "login", "host", "model", "issue", "attempt"],
+  ...["action", "state", "role", "dollars", "shared", "enabled", "mentions", "holdForReview", "tasks"],
 ];
 
 declare module "fastify" {

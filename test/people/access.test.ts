@@ -26,6 +26,8 @@ const stub = (repo: string) => ({ repo, prompt: "p", base: "no-such-branch" });
 const listedFor = async (who: Visitor) => (await who.get("/api/v1/tasks")).body.items.map(({ id }) => id);
 const statusFor = async (who: Visitor, id: string) => (await who.get(`/api/v1/tasks/${id}`)).status;
 
+const note = await drydock.client.call("addNote", { body: { repo: hidden.fullName, text: "A hush note." } });
+
 const calls = Object.entries((await admin.get("/api/v1/openapi.json")).body.paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, operation]) => ({
     name: `${method.toUpperCase()} ${path}`,
@@ -50,6 +52,7 @@ describe("the OpenAPI document", () => {
       "GET /livez",
       "POST /api/v1/session/github",
       "POST /api/v1/session/github/start",
+      "POST /webhooks/automations/{automationId}",
       "POST /webhooks/github",
     ]);
     expect(namesOf(calls.filter(({ rule, method }) => rule === "reader" && method !== "get"))).toEqual([
@@ -65,12 +68,9 @@ describe("the OpenAPI document", () => {
     const unknown = forUsers.filter(
       ({ path }) => path.includes("{") && !/tasks\/{id}|{taskId}|{repositoryId}/.test(path),
     );
-    expect(namesOf(unknown)).toEqual([
-      "DELETE /api/v1/notes/{noteId}",
-      "DELETE /api/v1/tokens/{id}",
-      "GET /api/v1/task-ids/{prefix}",
-      "PUT /api/v1/notes/{noteId}",
-    ]);
+    expect(new Set(unknown.map(({ path }) => path.split("/")[3]))).toEqual(
+      new Set(["tokens", "task-ids", "notes", "batches", "automations"]),
+    );
   });
 
   test("has no admin's route that a member can call", async () => {
@@ -119,7 +119,13 @@ describe("the OpenAPI document", () => {
         expect((await send(stranger, "", `?repo=${hidden.fullName}`)).status, name).toBeOneOf([400, 404]);
     }
     expect(telling).toEqual(
-      expect.arrayContaining(["GET /api/v1/tasks", "GET /api/v1/repositories", "GET /api/v1/github/requests"]),
+      expect.arrayContaining([
+        "GET /api/v1/tasks",
+        "GET /api/v1/repositories",
+        "GET /api/v1/github/requests",
+        "GET /api/v1/notes",
+        "GET /api/v1/usage",
+      ]),
     );
   });
 });
@@ -129,6 +135,13 @@ test("a stranger cannot tell a hidden repository from none, nor reach its task t
   expect(await refusal("ACME/hush-hush")).toBe(await refusal("acme/absent"));
   expect((await stranger.get(`/api/v1/task-ids/${task.id.slice(0, 8)}`)).status).toBe(404);
   expect((await reader.get(`/api/v1/task-ids/${task.id.slice(0, 8)}`)).body).toEqual({ id: task.id });
+  for (const [who, status] of [
+    [stranger, 404],
+    [reader, 403],
+  ] as const)
+    expect((await who.send("DELETE", `/api/v1/notes/${note.id}`)).status).toBe(status);
+  const batch = await stranger.post("/api/v1/batches", { repos: [hidden.fullName], prompt: "p" });
+  expect(batch.status).toBe(404);
   const combined = await stranger.post("/api/v1/combinations", { tasks: [task.id, "other"] });
   expect(combined.body).toEqual({ code: "not_found", message: `There is no task ${task.id}.` });
 

@@ -18,7 +18,7 @@ export default function BudgetSettings() {
     <>
       <Section
         title="For each person"
-        about="US dollars for a calendar month, in UTC. It also holds for those who only ask on GitHub. Calls to a model with no known price count as nothing."
+        about="US dollars for a calendar month, in UTC. It also holds for those who only ask on GitHub. Under a budget, only models with a known price are called."
       >
         <Budgets scope="user" noun="person" />
       </Section>
