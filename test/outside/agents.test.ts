@@ -90,7 +90,10 @@ describe.each(names)("%s", (agent) => {
     expect(requests.map((request) => request.model)).toEqual(Array(5).fill(MODEL));
 
     const events = await drydock.events(task.id);
-    expect(events.filter(({ type }) => type === "model_call")).toHaveLength(5);
+    const steps = events.filter(({ type }) => type === "model_call");
+    expect(steps).toHaveLength(5);
+    const { body } = await drydock.client.call("getRequest", { params: { id: task.id, seq: steps[4].seq } });
+    expect(body).toMatchObject({ messages: requests[4].messages, tools: requests[4].tools });
     expect(events.filter(({ type }) => type === "refused_host")).toEqual([]);
     expect(events).toContainEqual(
       expect.objectContaining({ type: "tool_call", name: "shell", input: { command: "env" } }),
