@@ -184,6 +184,12 @@ test("so does a flood of connections, after which the work can still be collecte
   expect(await endingOf(channel)).toBe("answered");
 });
 
+test("many calls in a row do not make the agent hang up", async () => {
+  const channel = await talkingPeer(() => valueLine(CAPTURE));
+  for (let calls = 0; calls < 1500; calls++) await channel.call("capture", { stopProcesses: false });
+  expect(await endingOf(channel)).toBe("answered");
+});
+
 test("a large download is no flood", async () => {
   vi.useFakeTimers({ toFake: ["performance"] });
   const channel = await talkingPeer((name) => (name === "result" ? Array(3000).fill(JUNK) : valueLine(null)));

@@ -25,6 +25,7 @@ import { stdoutOf } from "./frames.ts";
 import { expectedFrames } from "./http2-gate.ts";
 import { flooded } from "./overrun.ts";
 import { RunningProgram } from "./program.ts";
+import { letEnd, Resets } from "./resets.ts";
 import { parseUntrusted } from "./untrusted.ts";
 
 const CALL_DEADLINE_MS = 10 * MINUTE_MS;
@@ -61,6 +62,7 @@ export class Channel {
   explain = async (error: unknown): Promise<unknown> => error;
   private readonly session: ClientHttp2Session;
   private readonly allowance = new Allowance(() => (this.haltedFor ? this.close() : this.halt(flooded())));
+  private readonly resets = new Resets();
   private readonly haltable = new Set<ClientHttp2Stream>();
   private haltedFor: Failure | undefined;
   private lastWords = "";
@@ -137,6 +139,7 @@ export class Channel {
 
   /** Waits until a command connects to the port. Rejects once the sandbox is gone. The signal ends the connection. */
   async nextConnection(port: number, signal: AbortSignal): Promise<Duplex> {
+    await this.resets.pace();
     const stream = this.open("tunnel", signal, { port });
     await Promise.race([once(stream, "response"), once(stream, "close").then(() => Promise.reject(this.lost()))]);
     this.allowance.noteConnection();
@@ -164,11 +167,12 @@ export class Channel {
       try {
         const value = await talk(stream);
         if (this.haltedFor && !SALVAGE.includes(name)) throw this.haltedFor;
+        if (stream.writableEnded) letEnd(stream);
+        else stream.close(constants.NGHTTP2_CANCEL);
         return value;
       } catch (error) {
-        throw limit.aborted || this.haltedFor ? error : await this.explain(error);
-      } finally {
         stream.close(constants.NGHTTP2_CANCEL);
+        throw limit.aborted || this.haltedFor ? error : await this.explain(error);
       }
     });
   }
@@ -208,6 +212,7 @@ export class Channel {
       .request({ ...headers, ":method": "POST", ":path": `/${name}` }, { signal })
       .on("error", () => {});
     this.allowance.exempt(stream);
+    this.resets.count(stream);
     if (!isSalvage) this.haltable.add(stream.once("close", () => this.haltable.delete(stream)));
     return stream;
   }
