@@ -2,15 +2,39 @@ import type { TaskEvent } from "../../protocol/events.ts";
 import type { HistoryQuery } from "../../protocol/review.ts";
 import type { Database, Row } from "../database/client.ts";
 import { Prisma } from "../database/generated/client.ts";
+import { noSuchTask } from "./change.ts";
 
-const MAX_SEQ = 2 ** 31 - 1;
+const UNLIMITED = 2 ** 31 - 1;
+
+interface History {
+  items: TaskEvent[];
+  more: boolean;
+}
 
 /** One end of a range of events, oldest first. What it costs does not depend on how many the task has. */
-export async function readHistory(
+export async function readHistory(db: Database, taskId: string, query: HistoryQuery): Promise<History> {
+  const task = await db.task.findUnique({ where: { id: taskId }, select: { lastEvent: true } });
+  if (!task) throw noSuchTask(taskId);
+  const { after, from, limit } = query;
+  const before = Math.min(query.before ?? UNLIMITED, task.lastEvent + 1);
+
+  // PostgreSQL takes a task to have few events, and may sort all in range before it applies a limit. So the range is
+  // kept short, and widened only if other attempts' events leave the page unfilled.
+  for (let span = limit + 2; ; span *= 8) {
+    const range =
+      from === "newest"
+        ? { after: Math.max(after, before - span), before }
+        : { after, before: Math.min(before, after + span) };
+    const page = await readRange(db, taskId, { ...query, ...range });
+    if (page.more || span >= before - after) return page;
+  }
+}
+
+async function readRange(
   db: Database,
   taskId: string,
-  { after, before = MAX_SEQ, from, attempt, limit, maxBytes = MAX_SEQ }: HistoryQuery,
-): Promise<{ items: TaskEvent[]; more: boolean }> {
+  { after, before, from, attempt, limit, maxBytes = UNLIMITED }: HistoryQuery,
+): Promise<History> {
   const order = Prisma.raw(from === "newest" ? "seq DESC" : "seq");
   // Rows past a limit come without their text, only to show that there are more.
   const rows = await db.$queryRaw<(Omit<Row.Event, "json"> & { json: string | null })[]>`

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import type { Core } from "../../core/core.ts";
-import { listFiles, resultIdOf } from "../../core/tasks/files.ts";
+import { listFiles } from "../../core/tasks/files.ts";
 import { readHistory } from "../../core/tasks/history.ts";
 import { changeAs } from "../../core/tasks/operations.ts";
 import { getPullRequest, markReady, mergePullRequest } from "../../core/tasks/pull-request.ts";
@@ -12,10 +12,7 @@ import { route } from "./route.ts";
 
 export function reviewRoutes(app: FastifyInstance, core: Core): void {
   const { db } = core;
-  route(app, "listEvents", "user", async ({ params, query }) => {
-    const [history] = await Promise.all([readHistory(db, params.id, query), resultIdOf(db, params.id)]);
-    return history;
-  });
+  route(app, "listEvents", "user", ({ params, query }) => readHistory(db, params.id, query));
 
   fileContentRoutes(app, core);
   route(app, "listFiles", "user", ({ params, query }) => listFiles(db, params.id, query));

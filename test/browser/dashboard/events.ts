@@ -5,8 +5,8 @@ import type { EventBody } from "../../../protocol/events.ts";
 import { project } from "./project.ts";
 
 /** Stores events for a task as its worker would, where no real run could make them in a test's time. */
-export function eventWriter(taskId: string): (events: EventBody[]) => Promise<unknown> {
+export function eventWriter(taskId: string): (events: EventBody[], attempt?: number) => Promise<unknown> {
   const db = connectDatabase(project.drydock.env.DRYDOCK_DATABASE_URL);
   onTestFinished(() => db.$disconnect());
-  return (events) => appendEvents(db, taskId, { events });
+  return (events, number) => appendEvents(db, taskId, { events, attempt: number && { id: 0, number } });
 }

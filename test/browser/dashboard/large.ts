@@ -48,9 +48,10 @@ test("of 500,000 lines of log a bounded part is held and a few are drawn, also a
   await expect.poll(held).toBeGreaterThan(1.5 * atFirst);
 });
 
-test("a long transcript opens at its end, and is read from either end a page at a time", async () => {
+test("a long transcript opens at its end, past another attempt's events, and is read from either end a page at a time", async () => {
   const { page, write, transcript } = await watchFinished("Talk at length");
   await write(steps(1, 20_000));
+  await write(steps(30_001, 35_000), 2);
   await see(transcript, "Step 20000.");
   const [history] = await Promise.all([page.waitForResponse(/history/), page.reload()]);
   expect((await history.json()).items).toHaveLength(400);
