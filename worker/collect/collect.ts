@@ -5,6 +5,7 @@ import { GitError, OutputTooLarge } from "../git/git.ts";
 import { hasResultObject, keepResultObject, readResultObject, resultObjects, totalSize } from "../git/lfs.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { brokeProtocol, type Channel, DownloadTooLarge } from "../sandbox/channel.ts";
+import { Overrun } from "../sandbox/overrun.ts";
 import { type Diff, diffCommits } from "./diff.ts";
 import { MAX_FILE_MB, receivePack } from "./receive.ts";
 
@@ -43,7 +44,16 @@ interface Occasion {
 }
 
 /** Takes the agent's files out of its sandbox and into the mirror. Only a tree is taken: the worker makes the commit. */
-export async function collect(channel: Channel, mirror: Mirror, { known, interrupted }: Occasion): Promise<Collected> {
+export function collect(channel: Channel, mirror: Mirror, occasion: Occasion): Promise<Collected> {
+  // What the agent left running may have taken all the processes or memory that git needs.
+  return takeOut(channel, mirror, occasion).catch((error: unknown) =>
+    error instanceof Overrun && !occasion.interrupted
+      ? takeOut(channel, mirror, { ...occasion, interrupted: true })
+      : Promise.reject(error),
+  );
+}
+
+async function takeOut(channel: Channel, mirror: Mirror, { known, interrupted }: Occasion): Promise<Collected> {
   const [{ tree, warnings, leftOut, lfs }, knownTrees] = await Promise.all([
     channel.call("capture", { stopProcesses: interrupted }),
     known,
