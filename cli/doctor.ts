@@ -9,6 +9,7 @@ import { findVault } from "../core/keyring.ts";
 import { checkModel } from "../core/models/check.ts";
 import { Lineup } from "../core/models/lineup.ts";
 import { routesTo } from "../core/models/routes.ts";
+import { setUpFetch } from "../core/outbound.ts";
 import * as checks from "../infra/checks.ts";
 import { type Finding, note, ok, problem } from "../infra/checks.ts";
 import { lockDataFolder } from "../infra/data-folder.ts";
@@ -40,6 +41,7 @@ export async function doctor(config: Config): Promise<boolean> {
   let access: Access = config;
   let engine: Engine | undefined;
 
+  await setUpFetch(config);
   await examine("Node", checks.checkNode);
   await examine("git", checks.checkGit);
   await examine("Git LFS", () =>

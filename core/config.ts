@@ -78,9 +78,12 @@ function variableFor(key: string): string {
   return `DRYDOCK_${key.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
 }
 
+/** For a URL's host name. */
+export function isLoopback(host: string): boolean {
+  return /^((.*\.)?localhost\.?|127\.[\d.]+|0\.0\.0\.0|\[::(1|ffff:7f.*)?\])$/.test(host);
+}
+
 /** Drydock's address, unless only this machine could open it. */
 export function sharedUrl({ publicUrl }: Config, path: string): string | undefined {
-  const isLoopback = (host: string): boolean =>
-    /^((.*\.)?localhost\.?|127\..*|0\.0\.0\.0|\[::(1|ffff:7f.*)?\])$/.test(host);
   return publicUrl && !isLoopback(new URL(publicUrl).hostname) ? new URL(path, publicUrl).href : undefined;
 }
