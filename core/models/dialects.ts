@@ -1,5 +1,6 @@
 import type { SharedV3ProviderOptions } from "@ai-sdk/provider";
 import { providerOf } from "../../protocol/connections.ts";
+import { type CacheStyle, inChatFormat, onMessage } from "./cache-markers.ts";
 import type { Endpoint } from "./providers.ts";
 
 /** What a model's API asks of a request, beyond what its package sees to. */
@@ -13,7 +14,11 @@ export interface Dialect {
   takesImagesFromTools?: boolean;
   /** Whether each turn of tool calls must carry reasoning, be it empty. */
   needsReasoning?: boolean;
-  cache?: { marker: SharedV3ProviderOptions; systemOnly?: boolean };
+  /** Whether a user's message may only follow the model's own. */
+  needsTurns?: boolean;
+  /** Whether a tool's arguments all become required, unless it says that it is not strict. */
+  isStrictByDefault?: boolean;
+  cache?: CacheStyle;
   /** For the whole request. Requests with the same `cacheKey` begin alike. */
   options?(cacheKey: string): SharedV3ProviderOptions;
 }
@@ -26,18 +31,19 @@ const CLAUDE: Dialect = {
   outputTokens: 32_000,
   needsOutputLimit: true,
   takesImagesFromTools: true,
-  cache: { marker: { anthropic: { cacheControl: { type: "ephemeral" } } } },
+  cache: { mark: onMessage({ anthropic: { cacheControl: { type: "ephemeral" } } }) },
 };
 
 const OPENAI: Dialect = {
   callId: /^[\w-]{1,64}$/,
   outputTokens: 16_384,
   takesImagesFromTools: true,
+  isStrictByDefault: true,
   // Drydock keeps the conversation, so OpenAI need not.
   options: (promptCacheKey) => ({ openai: { store: false, promptCacheKey } }),
 };
 
-const CACHE_POINT = { bedrock: { cachePoint: { type: "default" } } };
+const CACHE_POINT = onMessage({ bedrock: { cachePoint: { type: "default" } } });
 
 export function dialectOf({ model, baseUrl = "" }: Pick<Endpoint, "model" | "baseUrl">): Dialect {
   switch (providerOf(model)) {
@@ -51,14 +57,22 @@ export function dialectOf({ model, baseUrl = "" }: Pick<Endpoint, "model" | "bas
       return model.startsWith("vertex/claude") ? CLAUDE : GEMINI;
     case "bedrock":
       // Bedrock refuses a cache point for any other model.
-      if (/claude-(?!3-|v2|instant)|claude-3-7/.test(model)) return { ...CLAUDE, cache: { marker: CACHE_POINT } };
-      return model.includes("amazon.nova") ? { ...PLAIN, cache: { marker: CACHE_POINT, systemOnly: true } } : PLAIN;
+      if (/claude-(?!3-|v2|instant)|claude-3-7/.test(model)) return { ...CLAUDE, cache: { mark: CACHE_POINT } };
+      return model.includes("amazon.nova") ? { ...PLAIN, cache: { mark: CACHE_POINT, systemOnly: true } } : PLAIN;
     default:
-      return {
-        ...PLAIN,
-        // Some open models read their own ids, such as `functions.shell:0`, so those stay.
-        callId: /mistral|[de]stral/i.test(model + baseUrl) ? /^[a-z\d]{9}$/i : /^.{1,40}$/,
-        needsReasoning: /deepseek|moonshot|kimi/i.test(model + baseUrl),
-      };
+      return compatibleDialect(model, baseUrl);
   }
+}
+
+function compatibleDialect(model: string, baseUrl: string): Dialect {
+  if (/claude/i.test(model)) return { ...PLAIN, cache: { mark: inChatFormat } };
+  if (/(mi|mini|magi|code|dev)stral|[mp]ixtral/i.test(model + baseUrl))
+    return { ...PLAIN, callId: /^[a-z\d]{9}$/i, needsTurns: true };
+  return {
+    ...PLAIN,
+    // Some open models read their own ids, such as `functions.shell:0`, so those stay.
+    callId: /^.{1,40}$/,
+    needsReasoning: /deepseek|moonshot|kimi/i.test(model + baseUrl),
+    needsTurns: /gemma/i.test(model),
+  };
 }

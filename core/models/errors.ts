@@ -29,7 +29,7 @@ export class ContextOverflow extends Failure {
 /** The provider may take the request without this part of it. If not, `otherwise` is what went wrong. */
 export class PartRefused extends Failure {
   constructor(
-    readonly part: "images" | "reasoning",
+    readonly part: "images" | "reasoning" | "cache markers",
     readonly otherwise: Failure,
   ) {
     super(otherwise.code, otherwise.message);
@@ -43,6 +43,8 @@ const UNKNOWN_MODEL = /model_not_found|model identifier is invalid/i;
 const RATE_LIMIT = /rate.?limit|slow_down|too many (requests|tokens)|RESOURCE_EXHAUSTED/i;
 const TOO_LONG =
   /context_length_exceeded|(prompt|input) is too long|exceed.{0,30}context|maximum (context|model) length|input token count.{0,30}exceeds/i;
+/** One request that is more than a whole minute's allowance, for which no wait is long enough. */
+const PAST_ALLOWANCE = /Request too large for.{0,200}\(TPM\): Limit (\d{3,9})/;
 const STATED_WINDOW =
   /(?:maximum (?:context|model) length (?:is|of)|configured limit of|tokens allowed|"n_ctx":|context (?:size|length of only)|\d(?: tokens)? >) ?\(?(\d{3,9})|(\d{3,9}) maximum context/i;
 const ABOUT_IMAGES = /image|(?<!-)\bvision\b|multi.?modal/i;
@@ -61,6 +63,7 @@ export function explainModelError(error: unknown, endpoint: Endpoint): Failure {
   const status = call?.statusCode;
   // llama.cpp answers an image that it cannot read with 500, and OpenRouter with 404.
   if (!status || ![400, 404, 413, 422, 500].includes(status)) return failure;
+  if (details.includes("cache_control")) return new PartRefused("cache markers", failure);
   if (status === 413 || (failure.code !== "context_overflow" && ABOUT_IMAGES.test(words))) {
     return new PartRefused("images", failure);
   }
@@ -83,6 +86,8 @@ function classify(
   if (status === 401 || status === 403 || BAD_KEY.test(details)) {
     return new Failure("model_key_refused", `${model} refused the API key: ${said}. Set a valid key, then retry.`);
   }
+  const allowance = PAST_ALLOWANCE.exec(details)?.[1];
+  if (allowance) return new ContextOverflow(model, said, Number(allowance));
   if (status === 413 || (status !== 429 && TOO_LONG.test(details))) {
     const [, before, after] = STATED_WINDOW.exec(details) ?? [];
     return new ContextOverflow(model, said, Number(before ?? after) || undefined);

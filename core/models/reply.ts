@@ -83,6 +83,12 @@ export async function requestReply(model: Model, request: Request): Promise<Repl
   }
 }
 
+/** As OpenRouter and LiteLLM report them, which the package for compatible servers does not read. */
+function cacheWritesIn(usage: unknown): number {
+  const { prompt_tokens_details: details, cache_creation_input_tokens: created } = Object(usage);
+  return Number(Object(details).cache_write_tokens ?? created) || 0;
+}
+
 function usageOf({ endpoint }: Model, { messages, tools }: Prompt, { ending, content }: ReplyBuilder): Tokens {
   const { inputTokens: input, outputTokens: output } = ending?.usage ?? {};
   const whole = (tokens = 0, most = 1e9): number => Math.round(Math.min(Math.max(tokens, 0), most));
@@ -92,7 +98,7 @@ function usageOf({ endpoint }: Model, { messages, tools }: Prompt, { ending, con
   return {
     inputTokens,
     cachedTokens,
-    cacheWriteTokens: whole(input?.cacheWrite, inputTokens - cachedTokens),
+    cacheWriteTokens: whole(input?.cacheWrite ?? cacheWritesIn(ending?.usage.raw), inputTokens - cachedTokens),
     outputTokens: whole(output?.total) || guess(content),
   };
 }

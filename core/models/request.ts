@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import type { LanguageModelV3CallOptions, LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import type { RequestShape } from "../../protocol/events.ts";
-import { type Dialect, dialectOf } from "./dialects.ts";
+import { withCacheMarkers } from "./cache-markers.ts";
+import { dialectOf } from "./dialects.ts";
 import { withImagesFromUser, withoutImages } from "./images.ts";
 import type { Endpoint } from "./providers.ts";
 import { withOwnReasoning, withReasoningField } from "./reasoning.ts";
@@ -21,25 +22,24 @@ export function callFor(endpoint: Endpoint, { messages, tools, shape = {} }: Pro
   if (shape.withoutImages) prompt = withoutImages(prompt);
   else if (!dialect.takesImagesFromTools) prompt = withImagesFromUser(prompt);
   if (dialect.needsReasoning) prompt = withReasoningField(prompt);
-  if (dialect.cache) prompt = withCacheMarkers(prompt, dialect.cache);
+  if (dialect.needsTurns) prompt = withTurns(prompt);
+  if (dialect.cache && !shape.withoutCacheMarkers) prompt = withCacheMarkers(prompt, dialect.cache);
+  const offered = dialect.isStrictByDefault ? tools?.map((tool) => ({ strict: false, ...tool })) : tools;
   return {
     prompt,
-    tools: tools?.length ? tools : undefined,
+    tools: offered?.length ? offered : undefined,
     maxOutputTokens: shape.maxOutputTokens ?? (dialect.needsOutputLimit ? dialect.outputTokens : undefined),
     providerOptions: dialect.options?.(cacheKeyOf(messages)),
   };
 }
 
-/**
- * Marks three of the four places allowed: the end of the system prompt, which other tasks share; where the last
- * request ended, since providers look back only 20 blocks for it; and the end of this one.
- */
-function withCacheMarkers(messages: Message[], { marker, systemOnly }: NonNullable<Dialect["cache"]>): Message[] {
-  const lastOf = (role: Message["role"]): number => messages.findLastIndex((message) => message.role === role);
-  const places = [lastOf("system"), ...(systemOnly ? [] : [lastOf("assistant") - 1, messages.length - 1])];
-  return messages.map((message, index) =>
-    places.includes(index) ? { ...message, providerOptions: { ...message.providerOptions, ...marker } } : message,
-  );
+/** An answer to a question follows a tool's result, and a summary follows the prompt, so the model gets a word between. */
+function withTurns(messages: Message[]): Message[] {
+  return messages.flatMap((message, index): Message[] => {
+    const before = messages[index - 1]?.role;
+    const isOutOfTurn = message.role === "user" && (before === "user" || before === "tool");
+    return isOutOfTurn ? [{ role: "assistant", content: [{ type: "text", text: "Noted." }] }, message] : [message];
+  });
 }
 
 /** The system prompt and the first request stay the same through a conversation. */

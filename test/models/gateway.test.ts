@@ -1,6 +1,8 @@
 import type { ServerResponse } from "node:http";
 import { describe, expect, test } from "vitest";
 import { routesTo } from "../../core/models/routes.ts";
+import { setBudget } from "../../core/people/budgets.ts";
+import { EVERY } from "../../protocol/people.ts";
 import { apiError, sendError } from "../support/chat-completions.ts";
 import { hello, OPENING, startStage, user } from "./stage.ts";
 
@@ -205,4 +207,12 @@ test("a subagent has its own model and a share, and what it uses counts for its 
   await ask();
   await expect(ask()).rejects.toMatchObject({ code: "step_budget" });
   expect(chain.map(({ requests }) => requests.length)).toEqual([3, 2]);
+});
+
+test("under a monthly budget too, a model of unknown price is never called", async () => {
+  const unknown = server("compatible/a", [hello]);
+  await setBudget(core.db, "repository", EVERY, 100);
+  await expect((await gatewayTo([unknown])).ask()).rejects.toMatchObject({ code: "price_unknown" });
+  await setBudget(core.db, "repository", EVERY, null);
+  expect(unknown.requests).toEqual([]);
 });

@@ -5,7 +5,7 @@ import { openModel } from "../../core/models/providers.ts";
 import { requestReply } from "../../core/models/reply.ts";
 import { apiError } from "../support/chat-completions.ts";
 import { CLOSED_ADDRESS } from "../support/loopback.ts";
-import { type Answer, hello, OPENING, startStage, turnOf } from "./stage.ts";
+import { type Answer, hello, OPENING, startStage, turnOf, user } from "./stage.ts";
 
 const { server, gatewayTo } = await startStage();
 
@@ -174,6 +174,57 @@ describe.concurrent("a compatible server", () => {
     expect(gateway.contextWindow).toBeGreaterThan(9000);
     expect(gateway.contextWindow).toBeLessThan(12_000);
   });
+});
+
+describe.concurrent("Claude behind a compatible server", () => {
+  const NAME = "compatible/anthropic/claude-sonnet-4.5";
+  const marker = { cache_control: { type: "ephemeral" } };
+
+  test("gets cache markers in a prompt's text, and on a tool's message", async () => {
+    expect((await afterReply(NAME, listing)).messages).toEqual([
+      { role: "system", content: [{ type: "text", text: "Be brief.", ...marker }] },
+      { role: "user", content: [{ type: "text", text: "Hi", ...marker }] },
+      expect.objectContaining({ role: "assistant" }),
+      { role: "tool", tool_call_id: expect.any(String), content: "output 0", ...marker },
+    ]);
+  });
+
+  test("gets no more of them once the server has refused one", async () => {
+    const { ask, requests } = await modelThat(NAME, [apiError(400, "Extra inputs: cache_control"), hello]);
+    await ask();
+    await ask();
+    expect(requests.map(({ text }) => text.includes("cache_control"))).toEqual([true, false, false]);
+  });
+
+  test.for([{ prompt_tokens_details: { cache_write_tokens: 400 } }, { cache_creation_input_tokens: 400 }])(
+    "costs more for %j",
+    async (writes) => {
+      const usage = { prompt_tokens: 1000, completion_tokens: 1, ...writes };
+      const answer = streams(delta({ content: "Hello" }, "stop"), { choices: [], usage });
+      const { ask, charges } = await modelThat(NAME, [answer], { _PRICE: "1000,0" });
+      await ask();
+      expect(charges).toMatchObject([{ cost: 1.1 }]);
+    },
+  );
+});
+
+test.for(["openai/gpt-5", "azure/gpt-5"])("%s is told that a tool's optional arguments are optional", async (name) => {
+  expect((await afterReply(name, listing)).tools).toMatchObject([{ strict: false }]);
+});
+
+test("Mistral gets a user's message only after one of its own", async () => {
+  const { ask, requests } = await modelThat("compatible/devstral-small", [listing, hello]);
+  await ask([...OPENING, user("A summary"), ...turnOf((await ask()).content), user("An answer")]);
+  const roles = requests[1].body.messages.map(({ role }) => role);
+  expect(roles.join(" ")).toBe("system user assistant user assistant tool assistant user");
+});
+
+test("a request past a whole minute's allowance is too long, and is not waited for", async () => {
+  const message =
+    "Request too large for gpt-5 in organization o on tokens per min (TPM): Limit 30000, Requested 31538.";
+  const { ask, gateway, requests } = await modelThat("openai/gpt-5", [apiError(429, message, "rate_limit_exceeded")]);
+  await expect(ask()).rejects.toMatchObject({ code: "context_overflow" });
+  expect([gateway.contextWindow, requests.length]).toEqual([30_000, 1]);
 });
 
 test("Bedrock signs with an access key, and no part of it shows in an error", async () => {

@@ -105,12 +105,12 @@ export class Gateway {
   /** One step. Store the reply before awaiting anything else: it then reaches the database with its cost. */
   async ask(question: Question): Promise<Reply> {
     const { core, job } = this.around;
-    await requireBudget(core.db, job.run.task);
+    const needsPrice = (await requireBudget(core.db, job.run.task)) || this.budget.limitsCost;
     const failover = new Failover(this.ways, core.coolDowns);
     const [sizedFor, askedAt] = [this.current.known, Date.now()];
     for (;;) {
       this.budget.requireRoom();
-      const way = await this.nextWay(failover, question);
+      const way = await this.nextWay(failover, question, needsPrice);
       if (way.known !== sizedFor) requireFit(way.known, question);
       const startedAt = Date.now();
       try {
@@ -130,11 +130,11 @@ export class Gateway {
   }
 
   /** Waits until a route may be called. Another task may lengthen the wait, or bench the route, meanwhile. */
-  private async nextWay(failover: Failover<Way>, { signal, thread }: Question): Promise<Way> {
+  private async nextWay(failover: Failover<Way>, { signal, thread }: Question, needsPrice: boolean): Promise<Way> {
     const { journal } = this.around.job;
     for (;;) {
       const way = failover.pick();
-      if (this.budget.limitsCost && !way.known.facts.price) {
+      if (needsPrice && !way.known.facts.price) {
         // A budget that cannot be counted would be no budget. Only a fallback may be passed over for that.
         if (way === this.ways[0]) throw priceUnknown(way);
         failover.skip(way, priceUnknown(way));
@@ -199,6 +199,6 @@ function priceUnknown({ connection }: Route): Failure {
   const remedy = "Give its price in Settings or in DRYDOCK_MODEL_PRICE (0,0 if it is free), then retry.";
   return new Failure(
     "price_unknown",
-    `There is a cost budget, but the price of ${connection.model} is unknown. ${remedy}`,
+    `There is a budget in dollars, but the price of ${connection.model} is unknown. ${remedy}`,
   );
 }

@@ -48,6 +48,9 @@ export class KnownModel {
     if (part === "images") {
       if (this.learnt.withoutImages || !hasImages(messages)) return false;
       this.learnt.withoutImages = true;
+    } else if (part === "cache markers") {
+      if (this.learnt.withoutCacheMarkers || !dialectOf(this.connection).cache) return false;
+      this.learnt.withoutCacheMarkers = true;
     } else {
       if ((this.learnt.reasoningSince ?? 0) >= askedAt) return false;
       this.learnt.reasoningSince = Date.now();
