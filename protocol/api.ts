@@ -7,7 +7,6 @@ import type { Operation } from "./api/operation.ts";
 import { peopleApi } from "./api/people.ts";
 import { reviewApi } from "./api/review.ts";
 import { tasksApi } from "./api/tasks.ts";
-import { terminalApi } from "./api/terminal.ts";
 import { workersApi } from "./api/workers.ts";
 import { environmentApi } from "./environments.ts";
 import { githubApi } from "./github.ts";
@@ -24,7 +23,6 @@ export const api = {
   ...peopleApi,
   ...knowledgeApi,
   ...workersApi,
-  ...terminalApi,
   ...automationsApi,
   ...notificationsApi,
   ...githubApi,
