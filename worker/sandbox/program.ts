@@ -1,6 +1,7 @@
 import { type ClientHttp2Stream, constants } from "node:http2";
 import { Duplex } from "node:stream";
 import { ProgramEnd, STDERR_TAIL_BYTES } from "../../protocol/channel.ts";
+import { letEnd } from "./resets.ts";
 
 export interface Ending {
   exitCode: number;
@@ -53,7 +54,8 @@ export class RunningProgram extends Duplex {
   }
 
   override _destroy(error: Error | null, done: Done): void {
-    this.stream.close(constants.NGHTTP2_CANCEL);
+    if (this.ending && this.stream.writableEnded) letEnd(this.stream);
+    else this.stream.close(constants.NGHTTP2_CANCEL);
     this.stream.resume();
     done(error);
   }
