@@ -1,21 +1,9 @@
 // The sandbox's one door: HTTP/2 over the container's stdin and stdout, with the worker as the client.
 // HTTP/2 brings streams, back-pressure and cancellation, and lets the sandbox start nothing.
 import { z } from "zod";
+import { MAX_INPUTS_LENGTH } from "./channel-rules.ts";
 
-/** The agent, its Node and the programs that it needs. All of it is copied into whatever image is used. */
-export const KIT = "/opt/drydock";
-export const AGENT_PATH = `${KIT}/agent.cjs`;
-export const USER_HOME = "/home/agent";
-/** The certificates that the worker trusts, for Java. There only if it trusts more than the usual ones. */
-export const KEYSTORE = `${USER_HOME}/.certificates/trusted.jks`;
-/** Below the ports that the kernel hands out, and none that a repository's own servers are likely to want. */
-export const PROXY_PORT = 31_280;
-/** Where `openPort` listens. Unlike 127.0.0.1, it never goes through the proxy. */
-export const PORT_ADDRESS = "127.0.0.2";
-export const CHANNEL_WINDOW_BYTES = 1 << 20;
-export const MAX_MESSAGE_CHARACTERS = 8 << 20;
-/** A script's output keeps this much of its start, and as much of its end. */
-export const LOG_EDGE_BYTES = 512 << 10;
+export * from "./channel-rules.ts";
 
 export const ObjectId = z.string().regex(/^[0-9a-f]{40}$/);
 
@@ -34,7 +22,6 @@ export const Capture = z.object({
 });
 export type Capture = z.infer<typeof Capture>;
 
-export const MAX_INPUTS_LENGTH = 32 << 10;
 const Paths = z.array(z.string().max(MAX_INPUTS_LENGTH)).max(MAX_INPUTS_LENGTH);
 
 /** What set-up used of the repository. Paths are bytes, held as Latin-1. A folder that it listed ends in a slash. */
@@ -64,8 +51,6 @@ export interface Program {
   /** Added to the commands' environment. */
   env?: Record<string, string>;
 }
-
-export const STDERR_TAIL_BYTES = 4000;
 
 /** The trailers of a `program` stream. `stderr` is Base64. */
 export const ProgramEnd = z.object({ "exit-code": z.coerce.number().int(), stderr: z.string() });

@@ -1,6 +1,6 @@
 import type { ServerHttp2Stream } from "node:http2";
 import type { AgentMessage, Briefing, Turn } from "../../protocol/agent.ts";
-import { MAX_MESSAGE_CHARACTERS } from "../../protocol/channel.ts";
+import { MAX_MESSAGE_CHARACTERS } from "../../protocol/channel-rules.ts";
 import { jsonLine, readJsonLines } from "../../protocol/json-lines.ts";
 import { systemPrompt } from "./prompt.ts";
 import { runTools, toolSpecs } from "./tools/toolbox.ts";

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { createServer } from "node:http2";
 import { networkInterfaces } from "node:os";
 import { Duplex } from "node:stream";
-import { AGENT_PATH, CHANNEL_WINDOW_BYTES } from "../../protocol/channel.ts";
+import { AGENT_PATH, CHANNEL_WINDOW_BYTES } from "../../protocol/channel-rules.ts";
 import { serve } from "./serve.ts";
 
 // It kills every other process when it is asked to, which must never happen on a host.

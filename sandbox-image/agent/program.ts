@@ -3,7 +3,8 @@ import { once } from "node:events";
 import type { IncomingHttpHeaders, ServerHttp2Stream } from "node:http2";
 import { constants as os } from "node:os";
 import { pipeline } from "node:stream/promises";
-import { type Program, STDERR_TAIL_BYTES } from "../../protocol/channel.ts";
+import type { Program } from "../../protocol/channel.ts";
+import { STDERR_TAIL_BYTES } from "../../protocol/channel-rules.ts";
 import { commandEnv } from "./process/env.ts";
 import { kill, spawnAsUser } from "./process/user.ts";
 

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { KIT, type Linked } from "../../protocol/channel.ts";
+import type { Linked } from "../../protocol/channel.ts";
+import { KIT } from "../../protocol/channel-rules.ts";
 
 const PATH = `${KIT}/state.json`;
 

@@ -3,7 +3,8 @@ import { existsSync } from "node:fs";
 import type { IncomingHttpHeaders, ServerHttp2Stream } from "node:http2";
 import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
 import { pipeline } from "node:stream/promises";
-import { type Calls, KEYSTORE, PORT_ADDRESS, PROXY_PORT } from "../../protocol/channel.ts";
+import type { Calls } from "../../protocol/channel.ts";
+import { KEYSTORE, PORT_ADDRESS, PROXY_PORT } from "../../protocol/channel-rules.ts";
 import { setNetworkEnv } from "./process/env.ts";
 import { state } from "./state.ts";
 

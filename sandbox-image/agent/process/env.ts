@@ -1,4 +1,4 @@
-import { KIT, USER_HOME } from "../../../protocol/channel.ts";
+import { KIT, USER_HOME } from "../../../protocol/channel-rules.ts";
 import { state } from "../state.ts";
 
 type Variables = Record<string, string>;

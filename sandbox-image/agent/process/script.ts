@@ -1,4 +1,5 @@
-import { LOG_EDGE_BYTES, type Script } from "../../../protocol/channel.ts";
+import type { Script } from "../../../protocol/channel.ts";
+import { LOG_EDGE_BYTES } from "../../../protocol/channel-rules.ts";
 import { state } from "../state.ts";
 import { type CommandOptions, runCommand } from "./command.ts";
 import { commandEnv } from "./env.ts";

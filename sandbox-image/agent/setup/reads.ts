@@ -2,7 +2,8 @@
 import { spawn } from "node:child_process";
 import { lstatSync, readdirSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { AGENT_PATH, type Inputs, KIT, MAX_INPUTS_LENGTH } from "../../../protocol/channel.ts";
+import type { Inputs } from "../../../protocol/channel.ts";
+import { AGENT_PATH, KIT, MAX_INPUTS_LENGTH } from "../../../protocol/channel-rules.ts";
 import { WORKSPACE } from "../process/user.ts";
 
 /** Set-up does not open this file, so its event marks the end of the others. */
