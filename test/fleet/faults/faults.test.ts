@@ -26,7 +26,11 @@ test.runIf(canStartEngine)(
   async () => {
     const rig = await buildRig(DRYDOCK_FAULT_TASKS ? "faults-long" : "faults");
     const work = await createWorkload(rig, draw(fc.nat(99), TASKS));
-    await runUnderFaults(rig, work);
+    await runUnderFaults(rig, work).catch(async (cause) => {
+      const open = (await work.tasks()).filter(({ status }) => !hasEnded(status));
+      const places = open.map(({ id, status, step }) => `${id} is ${status}: ${step}`);
+      throw new Error(`The run is stuck.\n${places.join("\n")}`, { cause });
+    });
 
     const [orchestrator] = rig.orchestrators;
     const allEnded = async () => {
