@@ -14,6 +14,7 @@ import { startHousekeeping, sweepDocker } from "./fleet/housekeeping.ts";
 import { Intake } from "./fleet/intake.ts";
 import { announce, listen, measure } from "./fleet/presence.ts";
 import type { Tracing } from "./fleet/tracing.ts";
+import { type Turnstile, turnstile } from "./fleet/turnstile.ts";
 import { Repositories } from "./git/repositories.ts";
 import { SnapshotRegistry } from "./prepare/registry.ts";
 import { SnapshotStore } from "./prepare/snapshot-store.ts";
@@ -45,6 +46,8 @@ export interface Worker {
   tracing: Tracing | undefined;
   /** For set-up and test runs, which use every core they get and fail when they get too few. */
   heavySlots: LimitFunction;
+  /** For collecting and storing work, which many agents may come to at the same moment. */
+  storing: Turnstile;
 }
 
 export interface RunningWorker extends Stoppable {
@@ -121,6 +124,7 @@ async function assemble(core: Core, docker: Docker, sandboxImage: string): Promi
     ...parts,
     registry,
     tracing: isTraced ? (await import("./fleet/tracing.ts")).startTracing() : undefined,
+    storing: turnstile(2 * engine.NCPU),
     engineWatch: new EngineWatch(docker),
     capacity: new Capacity(config, engine, heavySlots),
     conflicts: new ConflictWatch(core, repositories),

@@ -1,11 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { MINUTE_MS } from "../../core/deadline.ts";
+import { launchGit } from "./launcher.ts";
 
 const DEADLINE_MS = 30 * MINUTE_MS;
 const MAX_COMPLAINT_LENGTH = 4000;
+/** The limit on output holds for complaints too. */
+const MIN_BUFFER_BYTES = 1 << 20;
 
 export interface GitOptions {
   input?: string | AsyncIterable<Uint8Array>;
@@ -41,7 +45,7 @@ export const ISOLATED_ENV = { ...HOST_ENV, GIT_CONFIG_GLOBAL: "/dev/null", GIT_C
 
 export async function* streamGit(cwd: string, args: string[], options: GitOptions = {}): AsyncGenerator<Buffer> {
   const { input = "", env = ISOLATED_ENV, signal, maxBytes = Number.POSITIVE_INFINITY } = options;
-  // A session of its own has no terminal, so ssh cannot prompt and Ctrl-C cannot cut a write short.
+  // In a session of its own, as the launcher is.
   const child = spawn("git", args, { cwd, env, signal, detached: true, timeout: DEADLINE_MS });
   const ended = once(child, "close") as Promise<[number | null]>;
   ended.catch(() => child.stdout.destroy());
@@ -57,7 +61,7 @@ export async function* streamGit(cwd: string, args: string[], options: GitOption
     let bytes = 0;
     for await (const chunk of child.stdout as AsyncIterable<Buffer>) {
       bytes += chunk.length;
-      if (bytes > maxBytes) throw new OutputTooLarge(`git ${args[0]} printed more than ${maxBytes} bytes`);
+      if (bytes > maxBytes) throw tooLarge(args, maxBytes);
       yield chunk;
     }
     const [exitCode] = await ended;
@@ -69,10 +73,20 @@ export async function* streamGit(cwd: string, args: string[], options: GitOption
   }
 }
 
-export async function gitBytes(cwd: string, args: string[], options?: GitOptions): Promise<Buffer> {
-  const chunks = [];
-  for await (const chunk of streamGit(cwd, args, options)) chunks.push(chunk);
-  return Buffer.concat(chunks);
+export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  const { input = "", env = ISOLATED_ENV, signal, maxBytes = Number.POSITIVE_INFINITY } = options;
+  if (typeof input !== "string") return buffer(streamGit(cwd, args, options));
+
+  const command = { args, input, cwd, env, timeout: DEADLINE_MS, maxBuffer: Math.max(maxBytes + 1, MIN_BUFFER_BYTES) };
+  const { code, stdout, stderr } = await launchGit(command, signal);
+  if (stdout.length > maxBytes) throw tooLarge(args, maxBytes);
+  if (typeof code === "string") throw new Error(`git could not be run: ${code}`);
+  if (code !== 0) throw new GitError(code, stderr.toString().slice(-MAX_COMPLAINT_LENGTH));
+  return stdout;
+}
+
+function tooLarge([name]: string[], maxBytes: number): OutputTooLarge {
+  return new OutputTooLarge(`git ${name} printed more than ${maxBytes} bytes`);
 }
 
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {

@@ -14,6 +14,7 @@ import { SCALE, timeRequest, withInstall } from "./install.ts";
 
 const THINK_MS = 5000;
 const PROBE_EVERY_MS = 50;
+const OPEN_TASK_PAGES = 10;
 const MAX_STEPS = 299;
 
 export function crowd(stage: Stage): Promise<void> {
@@ -48,7 +49,7 @@ export function crowd(stage: Stage): Promise<void> {
         for (let n = 0; n < live; n++) {
           const { id } = await drydock.submit(repo, `crowd ${n}`);
           ids.push(id);
-          ends.push(follow(drydock, id, "completed"));
+          if (n < OPEN_TASK_PAGES) ends.push(follow(drydock, id, "completed"));
           ends.at(-1)?.catch(() => {});
         }
         await waitFor(
@@ -70,7 +71,11 @@ export function crowd(stage: Stage): Promise<void> {
       add("growth of all that the machine uses (MB)", (freeBefore - freemem()) / 1e6);
 
       phase = "ending";
-      add("until the last has completed (s)", (await timed(() => Promise.all(ends))) / 1000);
+      const endingMs = await timed(async () => {
+        await Promise.all(ends);
+        for (const id of ids) await drydock.until(id, "completed", TASK_TIMEOUT_MS);
+      });
+      add("until the last has completed (s)", endingMs / 1000);
     } finally {
       dashboard.terminate();
       await probing.stop();
