@@ -1,4 +1,6 @@
+import { dirname } from "node:path";
 import type Docker from "dockerode";
+import { execa } from "execa";
 import { inject } from "vitest";
 import { findImage, follow } from "../../core/environments/images.ts";
 import { lockDataFolder } from "../../infra/data-folder.ts";
@@ -17,12 +19,13 @@ export async function startOwnEngine(name: string) {
   const folder = `/var/lib/drydock-test-${name}`;
   const lock = await lockDataFolder(folder);
   const engine = await PrivateEngine.of(folder);
-  const close = () => engine.stop().finally(lock.release);
+  const stop = () => engine.stop().then(() => killOrphans(engine.host));
+  const close = () => stop().finally(lock.release);
   try {
     const { docker, host } = await engine.start();
     await copyTools((await connect(inject("dockerHost"))).docker, docker);
     await ensureSandboxImage(docker, { baseImage: inject("baseImage") });
-    return { docker, host, close, stop: () => engine.stop(), start: () => engine.start() };
+    return { docker, host, close, stop, start: () => engine.start() };
   } catch (error) {
     await close();
     throw error;
@@ -35,4 +38,12 @@ async function copyTools(from: Docker, to: Docker): Promise<void> {
   if (await findImage(to, tag)) return;
   await to.pruneImages({ filters: { dangling: ["false"] } });
   await follow(await to.loadImage(await from.getImage(tag).get()), () => {});
+}
+
+/** Docker 20.10 loses track of a container that is starting as it stops. Its shim names this engine's own socket. */
+async function killOrphans(host: string): Promise<void> {
+  const find = async (...args: string[]) => (await execa("pgrep", args, { reject: false, lines: true })).stdout;
+  const runtime = dirname(new URL(host).pathname);
+  for (const shim of await find("-f", `^[^ ]*containerd-shim.* -address ${runtime}/`))
+    await execa("sh", ["-c", 'kill -9 "$@"', "sh", ...(await find("-P", shim)), shim], { reject: false });
 }

@@ -84,6 +84,8 @@ export async function createWorkload({ github, model, orchestrators }: Rig, luck
 
     /** Returns a way to ask whether any of these tasks has reached the model. */
     async submitUpTo(count: number): Promise<() => boolean> {
+      // GitHub allows 500 posts an hour, and Drydock would rightly wait.
+      github.advanceClock(3_600_000);
       const wave = Array.from({ length: count - submitted }, () => submitted++);
       for (const n of wave) await submit(n);
       return () => !wave.length || wave.some((n) => begun.has(n));
