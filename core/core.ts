@@ -11,6 +11,7 @@ import { JobQueue } from "./jobs/queue.ts";
 import { openVault } from "./keyring.ts";
 import { createLog, type Log } from "./log.ts";
 import { CoolDowns } from "./models/cool-downs.ts";
+import { setUpFetch } from "./outbound.ts";
 import type { Vault } from "./secrets.ts";
 
 /** What the orchestrator and the worker both stand on. */
@@ -30,6 +31,7 @@ export interface Core {
 
 export async function openCore(config: Config, databaseUrl: string): Promise<Core> {
   const log = createLog(config);
+  await setUpFetch(config);
   await migrate(databaseUrl);
   const db = connectDatabase(databaseUrl, config.leaseSeconds);
   const vault = await openVault(config, db).catch(async (error: unknown) => {
