@@ -31,6 +31,12 @@ async function outputs(...calls: Call[]): Promise<string[]> {
   return (await turn(calls)).results.map(({ output }) => output);
 }
 
+const IMAGES = {
+  jpeg: "/9j/4AAQSkZJRgABAQAAAQABAAD/2wBDAP//////////////////////////////////////////////////////////////////////////////////////wAALCAACAAMBAREA/8QAFAABAAAAAAAAAAAAAAAAAAAAA//EABQQAQAAAAAAAAAAAAAAAAAAAAD/2gAIAQEAAD8AN//Z",
+  gif: "R0lGODdhAwACAIEAAAAAAAAAAAAAAAAAACwAAAAAAwACAAAIBgABCBwYEAA7",
+  webp: "UklGRiQAAABXRUJQVlA4IBgAAAAwAQCdASoDAAIAAUAmJaQAA3AA/v02aAA=",
+};
+
 const patch = (body: string) => tool("apply_patch", { patch: `*** Begin Patch\n${body}\n*** End Patch` });
 
 test("a model is offered the editing tool that it knows, or none, in under 2.8 KB", async () => {
@@ -50,13 +56,13 @@ test("a model is offered the editing tool that it knows, or none, in under 2.8 K
 });
 
 test("a patch changes all of its files or none", async () => {
-  const state = shell("cd p; find . ! -type d -printf '%p %m %l\\n' | sort; cat run link; ls /tmp | grep -c deleted");
+  const state = shell("cd p; find . -printf '%p %m %l\\n' | sort; cat run link; ls /tmp | grep -c deleted");
   const steps = `*** Add File: p/new/file\n+new\n*** Delete File: p/link\n*** Update File: p/run\n*** Move to: p/moved\n-1\n+2`;
   const [, before, mismatch, unwritable, taken, after, applied, result] = await outputs(
     shell("mkdir p; cd p; printf '1\\r\\n' > run; chmod 755 run; echo x > other; ln -s other link"),
     state,
     patch(`${steps}\n*** Update File: p/other\n-y\n+z`),
-    patch(`${steps}\n*** Add File: /etc/forbidden\n+a`),
+    patch(`${steps}\n*** Update File: p/other\n*** Move to: p/far/away/other\n*** Add File: /etc/forbidden\n+a`),
     patch(`${steps}\n*** Update File: p/other\n*** Move to: p/moved`),
     state,
     patch(steps),
@@ -121,6 +127,44 @@ test("glob lists what git does not ignore", async () => {
     expect.stringContaining("Check the path"),
     "(no output)",
     expect.stringMatching(/^.{10000,10200}Narrow the pattern to see the rest\.\]$/s),
+  ]);
+});
+
+test("a glob narrows a search, and never widens it to what git ignores", async () => {
+  const search = (glob: string, path?: string, pattern = "needle") => tool("search", { pattern, glob, path });
+  const [, ...found] = await outputs(
+    shell(
+      "git init -q; mkdir -p s/vendor s/many; cd s; printf 'vendor\\n*.min.js\\n' > .gitignore; touch many/{1..600}.js; echo needle | tee 'a b.js' a.min.js vendor/v.js many/z.txt",
+    ),
+    search("s/**"),
+    search("*.js", "s"),
+    search("!*.js", "s"),
+    search("*.js", "s/vendor"),
+    search("*.min.js"),
+    search("*.js", "s", "haystack"),
+    search("*.js", "s", "("),
+    search("[", "s"),
+    search("*.js", "absent"),
+  );
+  expect(found).toEqual([
+    "s/a b.js:1:needle\ns/many/z.txt:1:needle\n",
+    "s/a b.js:1:needle\n",
+    "s/many/z.txt:1:needle\n",
+    "s/vendor/v.js:1:needle\n",
+    "No matches.",
+    "No matches.",
+    expect.stringMatching(/unclosed group.*Check the path/s),
+    expect.stringMatching(/unclosed character class.*Check the path/s),
+    expect.stringMatching(/No such file.*Check the path/s),
+  ]);
+});
+
+test.for(Object.entries(IMAGES))("read shows a %s image, but not one that is cut short", async ([type, data]) => {
+  const make = `base64 -d <<< ${data} > whole; head -c -3 whole > cut`;
+  const { results } = await turn([shell(make), ...["whole", "cut"].map((path) => tool("read", { path }))]);
+  expect(results.slice(1)).toMatchObject([
+    { output: `whole: 3x2 ${type.toUpperCase()}`, isError: false, image: { mediaType: `image/${type}`, data } },
+    { output: expect.stringContaining("damaged"), isError: true },
   ]);
 });
 

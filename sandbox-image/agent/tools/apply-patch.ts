@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { type FilePatch, parsePatch } from "../../../protocol/patch.ts";
 import { applyChunks } from "./editing/apply-chunks.ts";
 import { inStyleOf } from "./editing/replace-text.ts";
-import { moveFile, readFile, readIfThere, removeFile, writeFile } from "./files.ts";
+import { missingFolders, moveFile, readFile, readIfThere, removeFile, removeFolders, writeFile } from "./files.ts";
 import { defineTool } from "./tool.ts";
 
 export const applyPatch = defineTool({
@@ -50,6 +50,10 @@ interface Change {
 
 async function patchFile(file: FilePatch, { undo, bin }: Change): Promise<string> {
   const { path } = file;
+  const noteFoldersFor = async (newFile: string): Promise<void> => {
+    const folders = await missingFolders(newFile);
+    if (folders.length) undo.push(() => removeFolders(folders));
+  };
   const move = async (to: string): Promise<void> => {
     await moveFile(path, to);
     undo.push(() => moveFile(to, path));
@@ -65,6 +69,7 @@ async function patchFile(file: FilePatch, { undo, bin }: Change): Promise<string
 
   if (file.kind === "add") {
     const before = await readIfThere(path);
+    if (!before) await noteFoldersFor(path);
     await replace(before, before ? inStyleOf(before, file.content) : file.content);
     return `Wrote ${path}.`;
   }
@@ -79,6 +84,7 @@ async function patchFile(file: FilePatch, { undo, bin }: Change): Promise<string
     await replace(before, applyChunks(before, file.chunks));
   }
   if (!file.moveTo || file.moveTo === path) return `Edited ${path}.`;
+  await noteFoldersFor(file.moveTo);
   await move(file.moveTo);
   return `Moved ${path} to ${file.moveTo}.`;
 }

@@ -15,6 +15,11 @@ const MOVE_SCRIPT = `
   elif [ ! -e "$0" ] && [ ! -L "$0" ]; then echo "There is no file $0. Find the right path with glob." >&2; exit 1; fi
   mkdir -p -- "$(dirname -- "$1")" && mv -- "$0" "$1"`;
 
+const MISSING_FOLDERS_SCRIPT = `
+  path=$0; while path=$(dirname -- "$path") && [ ! -e "$path" ] && [ "$path" != . ]; do
+    printf '%s\\0' "$path"
+  done`;
+
 export async function readIfThere(path: string): Promise<Buffer | undefined> {
   const output = await runProgram(["sh", "-c", READ_SCRIPT, path]);
   if (output.length - 1 > MAX_FILE_BYTES) throw new Error(`${path} is too large for this tool. Use the shell.`);
@@ -36,6 +41,16 @@ export function writeFile(path: string, content: Buffer | string): Promise<void>
 /** Never replaces another file. */
 export async function moveFile(from: string, to: string): Promise<void> {
   await runProgram(["sh", "-c", MOVE_SCRIPT, from, to]);
+}
+
+/** The folders that writing a file would make, innermost first. */
+export async function missingFolders(path: string): Promise<string[]> {
+  return (await runProgram(["sh", "-c", MISSING_FOLDERS_SCRIPT, path])).toString().split("\0").slice(0, -1);
+}
+
+/** Leaves those that hold anything. */
+export async function removeFolders(paths: string[]): Promise<void> {
+  await runProgram(["sh", "-c", 'rmdir -- "$@" || true', "rmdir", ...paths]);
 }
 
 export async function removeFile(path: string): Promise<void> {

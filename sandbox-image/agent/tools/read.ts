@@ -1,15 +1,15 @@
 import { imageDimensionsFromData } from "image-dimensions";
 import * as z from "zod/mini";
 import type { ToolResult } from "../../../protocol/agent.ts";
+import { MAX_IMAGE_BYTES } from "../../../protocol/task-rules.ts";
 import { readFile } from "./files.ts";
 import { defineTool, OUTPUT_EDGE_BYTES, Path } from "./tool.ts";
 
 const MAX_LINES = 2000;
 const MAX_LINE_LENGTH = 2000;
-const MAX_IMAGE_BYTES = 3 << 20;
 const MAX_IMAGE_PIXELS = 8000;
 
-/** The kinds of image that every provider takes, and what a whole one of each holds. */
+/** The kinds of image that providers take, and what a whole one of each holds. */
 const IS_WHOLE = {
   png: (bytes: Buffer) => bytes.includes("IEND"),
   jpeg: (bytes: Buffer) => bytes.lastIndexOf("\xFF\xD9", -1, "latin1") > bytes.lastIndexOf("\xFF\xDA", -1, "latin1"),

@@ -5,14 +5,25 @@ import { Argument, defineTool, withEnding } from "./tool.ts";
 
 const SECONDS = 60;
 const LIST_EDGE_BYTES = 5000;
-const RIPGREP = ["rg", "--line-number", "--with-filename", "--hidden", "--max-columns=300", "--max-columns-preview"];
+const RIPGREP = "rg --line-number --with-filename --hidden --max-columns=300 --max-columns-preview --glob=!.git";
 
 /** To ripgrep, a glob outranks .gitignore. So what the glob finds is kept only if it is also listed without one. */
-const GLOB_SCRIPT = `
-  cd -- "$0" || exit 2
-  list() { rg --files --hidden --no-messages "$@" --glob='!.git'; }
-  found=$(list --glob="$1"); [ -n "$found" ] || exit 2
-  grep -Fxf <(list) <<< "$found" | sort | while IFS= read -r path; do printf '%s%s\\n' "$2" "$path"; done`;
+const MATCHING = `matching() {
+  found=$(rg --files --hidden --no-messages --glob="$1" --glob=!.git -- "\${@:2}")
+  grep -Fxf <(rg --files --hidden --no-messages --glob=!.git -- "\${@:2}") <<< "$found" | sort
+}`;
+
+const GLOB_SCRIPT = `${MATCHING}
+  cd -- "$0" && files=$(matching "$1") && [ -n "$files" ] || exit 2
+  while IFS= read -r path; do printf '%s%s\\n' "$2" "$path"; done <<< "$files"`;
+
+/** Takes a glob, a pattern and perhaps a path. If no file matches, ripgrep says whether either was wrong. */
+const SEARCH_SCRIPT = `${MATCHING}
+  files=$(matching "$0" "\${@:2}" 2> /dev/null)
+  [ -n "$files" ] || exec rg --files --glob="$0" -- "\${@:2}" > /dev/null
+  while mapfile -t -n 500 some && [ -n "$some" ]; do
+    ${RIPGREP} --regexp="$1" -- "\${some[@]}" || [ $? = 1 ] || exit 2
+  done <<< "$files"`;
 
 export const search = defineTool({
   description: "Finds lines by regular expression (ripgrep), in files that git does not ignore. glob limits the files.",
@@ -20,8 +31,10 @@ export const search = defineTool({
   effect: "none",
 
   async run({ pattern, path, glob = "" }, signal) {
-    const globs = [...(/[^*/]/.test(glob) ? [`--glob=${relative(glob)}`] : []), "--glob=!.git"];
-    const argv = [...RIPGREP, ...globs, `--regexp=${pattern}`, "--", ...(path ? [path] : [])];
+    const where = path ? [path] : [];
+    const argv = /[^*/]/.test(glob)
+      ? ["bash", "-c", SEARCH_SCRIPT, relative(glob), pattern, ...where]
+      : [...RIPGREP.split(" "), `--regexp=${pattern}`, "--", ...where];
     const { output, exitCode, timedOut } = await runForOutput(argv, SECONDS, signal);
     if (timedOut) throw new Error(`The search took over ${SECONDS} s. Narrow it with path or glob.`);
     if (exitCode <= 1) return output || "No matches.";

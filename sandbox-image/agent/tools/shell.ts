@@ -28,7 +28,7 @@ export const shell = defineTool({
     const { output, exitCode, timedOut } = await runForOutput(["bash", "-c", command], seconds, signal);
     if (exitCode === 0) return output || "(no output)";
     const ending = timedOut
-      ? `Killed after ${seconds} s. Raise timeout_seconds, or set background.`
+      ? `Killed after ${seconds} s. ${seconds < MAX_SECONDS ? "Raise timeout_seconds, or set" : "Set"} background.`
       : `Exit code ${exitCode}${exitCode === 137 ? ": killed, perhaps for want of memory" : ""}`;
     return { output: withEnding(output, ending), isError: true };
   },
