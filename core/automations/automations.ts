@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { type Automation, type NewAutomation, type Schedule, WEBHOOK_PATH } from "../../protocol/api/automations.ts";
 import type { Core } from "../core.ts";
-import type { Row } from "../database/client.ts";
+import type { Database, Row } from "../database/client.ts";
 import { Failure } from "../failure.ts";
 import { loginsOf, repositoryNames } from "../names.ts";
 import type { Actor } from "../people/actor.ts";
@@ -114,7 +114,7 @@ async function describeOne(core: Core, row: Row.Automation): Promise<Automation>
 }
 
 async function describe({ db }: Core, rows: Row.Automation[]): Promise<Automation[]> {
-  const [logins, names] = await Promise.all([
+  const [logins, names, failures] = await Promise.all([
     loginsOf(
       db,
       rows.map(({ ownerId }) => ownerId),
@@ -123,6 +123,7 @@ async function describe({ db }: Core, rows: Row.Automation[]): Promise<Automatio
       db,
       rows.flatMap(({ repositoryIds }) => repositoryIds),
     ),
+    lastFailures(db, rows),
   ]);
   return rows.map((row) => ({
     id: row.id,
@@ -137,7 +138,17 @@ async function describe({ db }: Core, rows: Row.Automation[]): Promise<Automatio
     },
     enabled: row.enabled,
     stoppedBecause: row.stoppedBecause,
+    lastFailure: failures.get(row.id) ?? null,
     nextAt: row.nextAt?.toISOString() ?? null,
     webhookPath: row.sealedSecret && `${WEBHOOK_PATH}/${row.id}`,
   }));
+}
+
+/** A run that starts no task leaves none to fail, and would look like a heartbeat that found nothing. */
+async function lastFailures(db: Database, rows: Row.Automation[]): Promise<Map<string, string>> {
+  const failures = await db.$queryRaw<{ id: string; reason: string }[]>`
+    SELECT a.id, i.reason FROM unnest(${rows.map(({ id }) => id)}::text[]) a(id),
+    LATERAL (SELECT id FROM "Batch" WHERE "automationId" = a.id ORDER BY number DESC LIMIT 1) b,
+    LATERAL (SELECT reason FROM "BatchItem" WHERE "batchId" = b.id AND outcome = 'failed' LIMIT 1) i`;
+  return new Map(failures.map(({ id, reason }) => [id, reason]));
 }

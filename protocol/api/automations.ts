@@ -27,6 +27,7 @@ export const Automation = z.object({
   definition: NewAutomation.extend({ repos: z.array(z.string()) }),
   enabled: z.boolean(),
   stoppedBecause: z.string().nullable().describe("Set if Drydock switched it off."),
+  lastFailure: z.string().nullable().describe("Set if its latest run could not start a task."),
   nextAt: z.iso.datetime().nullable(),
   webhookPath: z.string().nullable(),
   secret: z.string().optional().describe("The webhook's. Given only by the call that made it."),

@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import type { Automation } from "../../protocol/api/automations.ts";
+import { startService } from "../notifications/services.ts";
 import { startTeam } from "../people/team.ts";
 import { gate } from "../support/gate.ts";
 import { shell, tool } from "../support/model.ts";
@@ -118,18 +119,24 @@ test("a webhook needs its signature, starts one task for one body, and passes th
   expect(JSON.stringify(await client.call("listAutomations", {}))).not.toContain(secret);
 });
 
-test("a heartbeat that finds nothing is archived, and the next still knows what was last reported", async () => {
-  const automation = await create("Check the certificates", { heartbeat: true });
+test("a heartbeat that finds nothing is archived and tells nobody, and the next knows what was last reported", async () => {
+  const listener = await startService("webhook");
+  onTestFinished(listener.close);
+  const access = { service: "webhook", url: listener.url } as const;
+  await client.call("addDestination", { body: { name: "Listener", access, repos: ["acme/web"] } });
+  const automation = await create("Check the certificates", { heartbeat: true, repos: ["acme/web"] });
   const beats = [];
-  for (const reply of ["One expires on Friday.", "NOTHING_TO_REPORT", "NOTHING_TO_REPORT"]) {
+  for (const reply of ["One expires on Friday.", "NOTHING_TO_REPORT", "It has expired."]) {
     model.script("Check the certificates", [reply]);
-    const { archived, prompt } = await drydock.ended((await runNow(automation)).items[0].task.id);
-    beats.push([archived, prompt.includes("> One expires on Friday.")]);
+    const { id, archived, prompt } = await drydock.ended((await runNow(automation)).items[0].task.id);
+    beats.push({ id, archived, recalls: prompt.includes("> One expires on Friday.") });
   }
-  expect(beats).toEqual([
-    [false, false],
-    [true, true],
-    [true, true],
+  const isTold = ({ id }) => listener.messages.some(({ raw }) => raw.includes(id));
+  await expect.poll(() => isTold(beats[2]), patiently).toBe(true);
+  expect(beats.map((beat) => [beat.archived, isTold(beat), beat.recalls])).toEqual([
+    [false, true, false],
+    [true, false, true],
+    [false, true, true],
   ]);
 });
 
@@ -156,6 +163,7 @@ test("it runs with its owner's rights and budget as they are then, and nobody el
   const outcome = async () => (await runNow(automation)).items[0];
   await client.call("setBudget", { params: { scope: "user", id: ann.id }, body: { dollars: 0 } });
   expect(await outcome()).toMatchObject({ outcome: "failed", reason: expect.stringContaining("budget") });
+  expect((await ann.get("/api/v1/automations")).body.items[0].lastFailure).toContain("budget");
   api.setRole("ann", "read");
   await expect.poll(async () => (await outcome()).reason, patiently).toContain("needs write access");
   await client.call("setRole", { params: { id: ann.id }, body: { role: "viewer" } });

@@ -71,14 +71,15 @@ function Overview() {
 }
 
 function Row({ automation }: { automation: Automation }) {
-  const { id, definition, nextAt, owner, stoppedBecause } = automation;
+  const { id, definition, nextAt, owner, stoppedBecause, lastFailure } = automation;
   const { name, repos, heartbeat } = definition;
   const where = repos.length === 1 ? repositoryName(repos[0] ?? "") : `${repos.length} repositories`;
   return (
     <li className="cluster automation-row">
       <div className="grow">
-        <Link href={`/automations/${id}`}>{name}</Link> {heartbeat && <Badge>Heartbeat</Badge>}
-        <p className="muted">{stoppedBecause ?? `${where} · ${triggersOf(automation)} · ${owner}`}</p>
+        <Link href={`/automations/${id}`}>{name}</Link> {heartbeat && <Badge>Heartbeat</Badge>}{" "}
+        {lastFailure && <Badge tone="danger">Could not start</Badge>}
+        <p className="muted">{stoppedBecause ?? lastFailure ?? `${where} · ${triggersOf(automation)} · ${owner}`}</p>
       </div>
       {nextAt && <span className="muted">Next {moment(nextAt)}</span>}
       <EnabledSwitch automation={automation} />

@@ -16,6 +16,8 @@ test("an automation is saved with a schedule and a webhook, and its run is shown
   await field(page, "Cron").fill("0 9 29 2 *");
   await see(page, "Next, in that zone");
   await field(page, "A signed webhook starts it").check();
+  await field(page, "Priority").selectOption("Low");
+  await field(page, "Attempts").fill("2");
   await inspect(page, "automation-form");
   await button(page, "Save").click();
   await see(page, /^[\da-f]{64}$/);
@@ -28,7 +30,7 @@ test("an automation is saved with a schedule and a webhook, and its run is shown
   await page.getByRole("switch").uncheck();
   await expect
     .poll(async () => (await drydock.client.call("listAutomations", {})).items)
-    .toMatchObject([{ enabled: false }]);
+    .toMatchObject([{ enabled: false, definition: { agent: "drydock", priority: "low", attempts: 2 } }]);
 });
 
 test("one prompt goes to many repositories, whose tasks are watched and cancelled together", async () => {
