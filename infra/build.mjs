@@ -101,7 +101,14 @@ async function bundleServer(dir) {
     // Every command needs commander, which loads quicker as part of one file.
     external: (id) => !id.startsWith(".") && !isAbsolute(id) && id !== "commander",
     plugins: [precompute(ADDRESSES)],
-    output: { dir, format: "esm", cleanDir: true },
+    output: {
+      dir,
+      format: "esm",
+      cleanDir: true,
+      comments: { jsdoc: false },
+      // Each file costs about a millisecond to load, so all that `ls` and its like need goes into one.
+      codeSplitting: { groups: [{ name: "client", test: /commander|cli\/client\/(ls|show)\.ts|core\/package\.ts/ }] },
+    },
   });
   const main = join(dir, "main.js");
   fs.writeFileSync(main, fs.readFileSync(main, "utf8").replace(/^(#!.*\n)?/, "#!/usr/bin/env node\n"));

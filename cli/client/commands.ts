@@ -33,7 +33,7 @@ export function addClientCommands(program: Command): void {
     'drydock run --repo acme/shop --mode ask "Where are refunds rounded?"',
   );
   waits(takesMessage(run))
-    .option("-R, --repo <repository>", "owner/name, a git URL or a path")
+    .option("-R, --repo <repository>", "owner/name, a git URL or a path; repeat it for a task in each", collect)
     .option("-b, --base <ref>", "the branch, tag or commit to start from")
     .option("-n, --attempts <number>", "agents that try side by side; the best is published", wholeNumber)
     .option("-m, --model <provider/model>", "repeat it to give each attempt its own", collect)

@@ -53,7 +53,7 @@ export async function ls(words: string[], { limit, json, status, repo, mine, arc
   if (cursor) tell(styled("gray", "There are older ones. --limit shows more."));
 }
 
-function printTable(tasks: Task[]): void {
+export function printTable(tasks: Task[]): void {
   const header = Object.keys(COLUMNS).map((name) => styled("gray", name));
   const rows = [header, ...tasks.map((task) => Object.values(COLUMNS).map((cell) => cell(task)))];
   const textOf = (span: Span = ""): string => (typeof span === "string" ? span : span.text);

@@ -1,4 +1,6 @@
+import { Failure } from "../../core/failure.ts";
 import type { AgentName, Priority } from "../../protocol/task.ts";
+import { reportBatch } from "./batch.ts";
 import { Clone } from "./clone.ts";
 import { inferTarget, type Target } from "./infer.ts";
 import { type MessageOptions, readMessage } from "./message.ts";
@@ -7,7 +9,7 @@ import { repositoryNamed, Server } from "./server.ts";
 import { report, type WaitOptions } from "./wait.ts";
 
 export interface RunOptions extends MessageOptions, WaitOptions {
-  repo?: string;
+  repo?: string[];
   base?: string;
   attempts?: number;
   model?: string[];
@@ -21,16 +23,25 @@ export interface RunOptions extends MessageOptions, WaitOptions {
 export async function run(words: string[], options: RunOptions): Promise<void> {
   const { attempts, model: models, agent, priority, hold: holdForReview, maxCost, key } = options;
   const server = new Server();
-  const { repo, base, leftOut } = await targetOf(options);
-  const message = await readMessage(words, options);
+  const repos = options.repo?.map(repositoryNamed) ?? [];
+  if (repos.length > 1 && options.image)
+    throw new Failure("usage", "An image can go to only one repository at a time.");
+  const { repo, base } = repos[0] ? { repo: repos[0], base: options.base } : await targetOfClone(options.base);
 
-  if (!options.repo) tell(`On ${repo}, from ${base ?? "the default branch"}.`);
-  for (const sentence of leftOut) tell(styled("yellow", sentence));
-  const task = await server.call("createTask", {
-    body: { ...message, repo, base, attempts, models, agent, priority, holdForReview, maxCost },
-    headers: key ? { "idempotency-key": encodeURIComponent(key) } : {},
-  });
-  await report(server, task, options);
+  const body = {
+    ...(await readMessage(words, options)),
+    base,
+    attempts,
+    models,
+    agent,
+    priority,
+    holdForReview,
+    maxCost,
+  };
+  const headers: Record<string, string> = key ? { "idempotency-key": encodeURIComponent(key) } : {};
+  if (repos.length > 1)
+    await reportBatch(server, await server.call("createBatch", { body: { ...body, repos }, headers }), options);
+  else await report(server, await server.call("createTask", { body: { ...body, repo }, headers }), options);
 }
 
 export async function say(id: string, words: string[], options: MessageOptions & WaitOptions): Promise<void> {
@@ -40,7 +51,9 @@ export async function say(id: string, words: string[], options: MessageOptions &
   await report(server, await server.call("sendMessage", { params, body }), options);
 }
 
-async function targetOf({ repo, base }: RunOptions): Promise<Target> {
-  if (!repo) return inferTarget(await Clone.around(".", "Name a repository with --repo."), base);
-  return { repo: repositoryNamed(repo), base, leftOut: [] };
+async function targetOfClone(base: string | undefined): Promise<Target> {
+  const target = await inferTarget(await Clone.around(".", "Name a repository with --repo."), base);
+  tell(`On ${target.repo}, from ${target.base ?? "the default branch"}.`);
+  for (const sentence of target.leftOut) tell(styled("yellow", sentence));
+  return target;
 }

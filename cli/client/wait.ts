@@ -19,25 +19,29 @@ const FRAME_MS = 100;
 export async function wait(id: string, { json }: WaitOptions): Promise<void> {
   const server = new Server();
   const task = await server.task(id);
-  leaveOnInterrupt(task);
+  leaveOnInterrupt(goesOn(task));
   await awaitOutcome(server, task, json);
 }
 
 /** How every command ends that has set a task going. Without `--wait`, a pipe gets the id and nothing else. */
 export async function report(server: Server, task: TaskWithPrompt, { wait, json }: WaitOptions): Promise<void> {
   if (json && !wait) return printJson(task);
-  if (wait) leaveOnInterrupt(task);
+  if (wait) leaveOnInterrupt(goesOn(task));
   tell(`Task ${shortId(task)} is `, statusWord(task.status), `: ${pageOf(server, task)}`);
   if (wait) await awaitOutcome(server, task, json);
   else if (!process.stdout.isTTY) print(task.id);
 }
 
-function leaveOnInterrupt(task: TaskWithPrompt): void {
+export function leaveOnInterrupt(farewell: string): void {
   process.once("SIGINT", () => {
     showLive();
-    tell(`The task goes on. \`drydock cancel ${shortId(task)}\` stops it.`);
+    tell(farewell);
     process.exit(EXIT.interrupted);
   });
+}
+
+function goesOn(task: TaskWithPrompt): string {
+  return `The task goes on. \`drydock cancel ${shortId(task)}\` stops it.`;
 }
 
 async function awaitOutcome(server: Server, start: TaskWithPrompt, json = false): Promise<void> {

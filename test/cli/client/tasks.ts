@@ -110,6 +110,11 @@ describe.concurrent("the command line", () => {
     expect(repo.files(JSON.parse(published.stdout).result.branch)["c.txt"]).toBe("c\n");
   });
 
+  test("with several repositories, run waits for a task in each", async () => {
+    const { exitCode, stdout, stderr } = await runOnRepo("--repo", "/nowhere", "In both", "--wait");
+    expect([exitCode, stdout], stderr).toEqual([5, expect.stringMatching(/ completed .*\n.* failed .*nowhere +In both$/)]);
+  });
+
   test("--max-cost reaches the task", async () => {
     expect((await runOnRepo("Unpriced", "--max-cost", "$2.50", "-w")).stdout).toContain("There is a cost budget");
   });
