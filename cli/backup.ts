@@ -49,7 +49,7 @@ export async function restore(config: Config, file: string, options: LoadOptions
   const read = (url: string): Promise<void> => step("Restoring", () => load(url, file, options));
   await (config.databaseUrl ? read(config.databaseUrl) : withEmbedded(config, read)).catch(failedTo("restore"));
   say(`Restored the backup of ${header.madeAt}. Tasks that were under way go on at the next start.`);
-  if (options.withoutSecrets) say("Enter the model's key, GitHub's access and the repositories' secrets again.");
+  if (options.withoutSecrets) say("Enter the model's key, GitHub's access and all other secrets again.");
 }
 
 /** Under another name until it is whole, so that half a backup cannot be taken for one. */

@@ -2,11 +2,10 @@
 import type { EventBody } from "../protocol/events.ts";
 import type { Core } from "./core.ts";
 import type { Database } from "./database/client.ts";
-import { MINUTE_MS } from "./deadline.ts";
+import { DAY_MS, MINUTE_MS } from "./deadline.ts";
 import { every, type Stoppable } from "./periodic.ts";
 
 const INTERVAL_MS = 10 * MINUTE_MS;
-const DAY_MS = 24 * 60 * MINUTE_MS;
 const TASKS_PER_TURN = 1000;
 const EVENTS_PER_READ = 200;
 /** The end is where a command says why it failed. */

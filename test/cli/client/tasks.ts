@@ -112,7 +112,7 @@ describe.concurrent("the command line", () => {
 
   test("with several repositories, run waits for a task in each", async () => {
     const { exitCode, stdout, stderr } = await runOnRepo("--repo", "/nowhere", "In both", "--wait");
-    expect([exitCode, stdout], stderr).toEqual([5, expect.stringMatching(/ completed .*\n.* failed .*nowhere +In both$/)]);
+    expect([exitCode, stdout], stderr).toEqual([5, expect.stringMatching(/ failed .*nowhere +In both\n.* completed /)]);
   });
 
   test("--max-cost reaches the task", async () => {
