@@ -33,6 +33,11 @@ test("a line that only begins like a bullet keeps its beginning", () => {
   ]);
 });
 
+test("a pasted log stays whole", () => {
+  const log = "- a line\n".repeat(50_000);
+  expect(splitList(log)).toEqual([log]);
+});
+
 test("splitting loses no word", () => {
   const line = fc.tuple(fc.constantFrom("", "- ", "  - ", "1. ", "\t", "# "), fc.stringMatching(/^[a-z]{3,8}$/));
   fc.assert(

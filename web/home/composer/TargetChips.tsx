@@ -7,6 +7,7 @@ import { MAX_ATTEMPTS } from "../../../protocol/task-rules.ts";
 import { client, explain } from "../../api/client.ts";
 import { repositoryDetailsQuery } from "../../api/repositories.ts";
 import { useMe } from "../../app/session.ts";
+import { AGENTS } from "../../ui/agents.ts";
 import { Chip } from "../../ui/Chip.tsx";
 import { count, repositoryName } from "../../ui/format.ts";
 import { Menu } from "../../ui/Menu.tsx";
@@ -14,13 +15,6 @@ import { MODES, modeItems } from "../../ui/modes.ts";
 import { Picker } from "../../ui/Picker.tsx";
 import { Tooltip } from "../../ui/Tooltip.tsx";
 import type { Target } from "../draft.ts";
-
-const AGENTS: Record<AgentName, string> = {
-  drydock: "Drydock agent",
-  codex: "Codex",
-  "claude-code": "Claude Code",
-  opencode: "opencode",
-};
 
 const ATTEMPTS = Array.from({ length: MAX_ATTEMPTS }, (_, index) => index + 1);
 

@@ -1,4 +1,6 @@
 export const MAX_LISTED_TASKS = 100;
+/** More than this is a log, not a list. */
+const MAX_LINES = 1000;
 
 /** A bullet or a number, and the box of a Markdown checklist. */
 const MARKER = /^(?:[-*+–—]\s+|[•◦▪‣·]\s*|\(?\d{1,3}[.)]\s+|(?=\[[ x]\]\s))(?:\[([ x])\](?:\s+|$))?/i;
@@ -16,6 +18,7 @@ export function splitList(text: string): string[] {
     .split(/\r\n?|[\n\u2028\u2029]/)
     .map((line) => line.trimEnd())
     .filter((line) => !NOTHING.test(line.trim()));
+  if (lines.length > MAX_LINES) return [text];
   const bullets = lines.filter((line) => MARKER.test(line.trim()));
   if (bullets.length < 2) return lines.map((line) => line.trim().replace(MARKER, ""));
 

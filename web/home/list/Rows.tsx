@@ -96,7 +96,7 @@ export function Rows({ sections }: { sections: Section[] }) {
           />
         )}
         <h2>
-          <button type="button" aria-expanded={!isFolded(group)} onClick={toggle}>
+          <button type="button" aria-expanded={!isFolded(group)} disabled={sections.length === 1} onClick={toggle}>
             <Icon />
             {label} <span className="muted">{total.toLocaleString("en")}</span>
             <ChevronDown />
