@@ -1,6 +1,7 @@
 import { ArrowDownToLine, ArrowUpToLine, type LucideIcon, UnfoldVertical } from "lucide-react";
 import type { Gap } from "./blocks.ts";
 
+export const GAP_HEIGHT_PX = 26;
 const STEP_LINES = 20;
 
 /** How many of a gap's lines are shown above its bar, and how many below. */
@@ -19,7 +20,6 @@ interface Props {
 
 /** Stands for the unchanged lines between two hunks, and brings them out. */
 export function GapBar({ gap: { start, end }, heading, revealed = { above: 0, below: 0 }, onReveal }: Props) {
-  if (end <= start) return null;
   const button = (Icon: LucideIcon, label: string, side: keyof Revealed) => (
     <button
       type="button"

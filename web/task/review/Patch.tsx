@@ -5,12 +5,12 @@ import type { ReviewFile } from "../../../protocol/review.ts";
 import { blobPath, readText } from "../../api/contents.ts";
 import { Problem } from "../../ui/Callout.tsx";
 import { WhenNear } from "../WhenNear.tsx";
-import { blocksOf, gapsAround, LINE_HEIGHT_PX, lineOn, unchanged } from "./blocks.ts";
+import { type Block, blocksOf, gapsAround, LINE_HEIGHT_PX, lineOn, unchanged } from "./blocks.ts";
 import { blobOn, LooseComments } from "./CommentCard.tsx";
 import { type Comment, quoteOf, type Side } from "./comments.ts";
 import { useReview } from "./context.ts";
 import { useComments } from "./drafts.ts";
-import { GapBar, type Revealed } from "./GapBar.tsx";
+import { GAP_HEIGHT_PX, GapBar, type Revealed } from "./GapBar.tsx";
 import { LineBlock } from "./LineBlock.tsx";
 import { notesOn } from "./notes.ts";
 
@@ -61,7 +61,7 @@ export const Patch = memo(function Patch({ file, text }: { file: ReviewFile; tex
     else add({ path: file.path, blob: blobOn(side, file), commit, lines });
   }
 
-  const draw = (blocks: ReturnType<typeof blocksOf> = [], eager = true) =>
+  const draw = (blocks: Block[] = [], eager = true) =>
     blocks.map((block, index) => (
       <WhenNear
         key={block.start}
@@ -86,12 +86,16 @@ export const Patch = memo(function Patch({ file, text }: { file: ReviewFile; tex
       {sections.map(({ gap, hunk, runs: [before, after, changed] }, index) => (
         <Fragment key={index}>
           {draw(before)}
-          <GapBar
-            gap={gap}
-            heading={hunk?.content}
-            revealed={revealed[index]}
-            onReveal={(more) => setRevealed({ ...revealed, [index]: more })}
-          />
+          {gap.start < gap.end && (
+            <WhenNear scroller={scroller} height={GAP_HEIGHT_PX} eager={index === 0}>
+              <GapBar
+                gap={gap}
+                heading={hunk?.content}
+                revealed={revealed[index]}
+                onReveal={(more) => setRevealed({ ...revealed, [index]: more })}
+              />
+            </WhenNear>
+          )}
           {draw(after)}
           {draw(changed, index === 0)}
         </Fragment>

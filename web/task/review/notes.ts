@@ -12,7 +12,7 @@ const REORDERING = /^\+[^\n]*[\u202A-\u202E\u2066-\u2069]/m;
 export function notesOn(patch: string): string[] {
   const [, mode = ""] = /(?:^|\n)new (?:file )?mode (\d+)\n/.exec(patch) ?? [];
   const isUsual = mode === "100644" && /^diff .*\nnew file/.test(patch);
-  const body = patch.slice(patch.indexOf("\n@@ ") >>> 0);
+  const body = patch.includes("\n@@ ") ? patch.slice(patch.indexOf("\n@@ ")) : "";
   const has = (sign: string, ending: string) => new RegExp(`\\n[${sign}]${ending}`).test(body);
   const hasOnly = (sign: string, ending: "CRLF" | "LF") =>
     has(sign, "[^\\n]*\\r\\n") === (ending === "CRLF") &&
@@ -26,5 +26,5 @@ export function notesOn(patch: string): string[] {
     hasOnly("-", "CRLF") && hasOnly("+", "LF") && "The changed lines now end in LF.",
     lacksNewline("+") && !lacksNewline("-") && "No newline at the end of the file.",
     lacksNewline("-") && !lacksNewline("+") && has("+", "") && "The file now ends in a newline.",
-  ].filter((note) => typeof note === "string" && note !== "") as string[];
+  ].filter((note): note is string => Boolean(note));
 }
