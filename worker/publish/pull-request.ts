@@ -8,7 +8,8 @@ import type { HeldJob } from "../jobs/held-job.ts";
 import { saysTestsFailed, updateBody } from "./description.ts";
 
 const RETRY_WAITS_MS = [500, 2000, 8000];
-const MAX_RATE_LIMIT_WAIT_MS = 61 * MINUTE_MS;
+const MIN_RATE_LIMIT_WAIT_MS = 500;
+const MAX_RATE_LIMIT_WAIT_MS = 180 * MINUTE_MS;
 
 export interface PullRequest extends RepoName {
   head: string;
@@ -24,18 +25,20 @@ interface Opened {
 
 /** Makes calls to GitHub again while they fail in a way that may pass. They must be safe to repeat. */
 export async function patiently<Value>(job: HeldJob, action: string, calls: () => Promise<Value>): Promise<Value> {
-  for (let tries = 0; ; tries++) {
+  const retryWaits = [...RETRY_WAITS_MS];
+  const giveUpAt = Date.now() + MAX_RATE_LIMIT_WAIT_MS;
+  for (;;) {
     try {
       await job.confirm();
       return await calls();
     } catch (error) {
       const failure = explainGitHubError(error, action);
-      const mayPass =
-        failure instanceof RateLimited ||
-        failure.code === "github_unreachable" ||
-        /already exists/.test(messageOf(error));
-      const waitMs = failure instanceof RateLimited ? failure.waitMs : (RETRY_WAITS_MS[tries] ?? 0);
-      if (!mayPass || tries >= RETRY_WAITS_MS.length || waitMs > MAX_RATE_LIMIT_WAIT_MS) throw failure;
+      // Many publishers share one limit, so a job can meet it any number of times through no fault of its own.
+      const isLimited = failure instanceof RateLimited;
+      const mayPass = failure.code === "github_unreachable" || /already exists/.test(messageOf(error));
+      const waitMs = isLimited ? Math.max(failure.waitMs, MIN_RATE_LIMIT_WAIT_MS) : mayPass && retryWaits.shift();
+      if (!waitMs || Date.now() + waitMs > giveUpAt) throw failure;
+      if (isLimited) job.journal.step("Waiting for GitHub's rate limit");
       await sleep(waitMs, undefined, { signal: job.signal });
     }
   }
