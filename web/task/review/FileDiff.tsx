@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronRight, CircleMinus, Ellipsis, MessageSquarePlus, Undo2 } from "lucide-react";
+import { useDeferredValue } from "react";
 import { imageTypeOf } from "../../../protocol/image-types.ts";
 import type { ReviewFile } from "../../../protocol/review.ts";
 import { patchPath } from "../../api/contents.ts";
@@ -98,16 +99,18 @@ function Contents({ file }: { file: ReviewFile }) {
           </a>
         </p>
       )}
-      {unshown ? <LooseComments file={file} /> : <Lines file={file} />}
+      {unshown ? <LooseComments file={file} /> : <Lines key={file.patchId} file={file} />}
     </>
   );
 }
 
 function Lines({ file }: { file: ReviewFile }) {
   const { data, error, refetch } = useQuery(patchQuery(useReview().id, file));
+  // Drawn in the background, where React can pause between the parts of a long patch.
+  const text = useDeferredValue(data ?? null, null);
   if (error) return <Problem error={error} retry={() => void refetch()} />;
   // Holding about the right height keeps files further down from loading before they are in view.
   const lines = file.additions + file.deletions + (file.change === "modified" ? 8 : 1);
-  if (data === undefined) return <div aria-busy style={{ height: lines * LINE_HEIGHT_PX }} />;
-  return <Patch key={file.patchId} file={file} text={data} />;
+  if (text === null) return <div aria-busy style={{ height: lines * LINE_HEIGHT_PX }} />;
+  return <Patch file={file} text={text} />;
 }
