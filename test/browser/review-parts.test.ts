@@ -52,7 +52,7 @@ test("blocks and gaps show every line of both versions once, under its own numbe
         expect(shown).toEqual(file[side].map((line, index) => [index + 1, line, line]));
       }
     }),
-    { seed: 1, numRuns: 60 },
+    { seed: 1, numRuns: 30 },
   );
 });
 

@@ -74,7 +74,6 @@ test("attempts by two models stand side by side with their proof, and the other 
   await inspect(page, "attempts");
   await link(card(1), "Diff").click();
   await see(page.getByRole("article", { name: "half.js" }), "Divides");
-  await inspect(page, "attempt-diff");
 
   await link(page, /Attempts/).click();
   await button(card(1), "Use this one").click();

@@ -52,7 +52,6 @@ test("a task is watched and steered as it works, then its diff and its tests are
   await see(file("logo.bin"), "Binary file");
   await see(file("tips.md"), "notes.md →", "No lines changed");
   await see(file("numbers.txt"), "Large diff");
-  await inspect(page, "changes");
   await button(file("numbers.txt"), /numbers\.txt/).click();
   await button(file("numbers.txt"), "Comment on line 9").waitFor();
   expect(await page.locator(".diff-line").count()).toBeLessThan(200);
@@ -62,7 +61,6 @@ test("a task is watched and steered as it works, then its diff and its tests are
 
   await link(page, "Tests").click();
   await see(page, "Drydock ran the tests", "Exit code only", "exited with code 0", "the greeting is polite");
-  await inspect(page, "tests");
 });
 
 test("the agent's plan, subagent, question and requests are shown, and a follow-up plans first", async () => {
@@ -96,7 +94,6 @@ test("the agent's plan, subagent, question and requests are shown, and a follow-
   await button(page.locator(".question"), /Request: .* tokens/).click();
   await page.getByRole("dialog").locator(".output").press("Home");
   await see(page.getByRole("dialog"), "Request to compatible/scripted", '"model": "scripted"');
-  await inspect(page, "request");
   await page.keyboard.press("Escape");
 
   await button(page, "Teal it is").click();
