@@ -8,7 +8,7 @@ import type { Actor } from "../people/actor.ts";
 import { requireBudget } from "../people/budgets.ts";
 import { changeTask, type TaskChange } from "./change.ts";
 import { resultMoved } from "./files.ts";
-import { needsAgent } from "./modes.ts";
+import { isChosen, needsAgent } from "./modes.ts";
 import { latestMessage, openReport } from "./reports.ts";
 import {
   addMessage,
@@ -20,6 +20,10 @@ import {
   startRun,
 } from "./runs.ts";
 import { choicesOf, createTask } from "./submit.ts";
+
+/** The model could not be called, which says nothing against the work so far. */
+const NO_MODEL =
+  /^(model_(out_of_credit|key_refused|unknown|not_set|rate_limit|unavailable|unreachable|silent)|price_unknown|budget_spent)$/;
 
 export async function changeAs<Value>(
   core: Core,
@@ -113,6 +117,9 @@ export async function retry(change: TaskChange): Promise<void> {
     task.status === "waiting";
   if (!isRedone && !run.completed) return publishAgain(change, run, {});
   if (needsAgent(mode)) await requireBudget(tx, task);
+  const where = { id: task.resultId ?? "", attempt: { runId: run.id } };
+  if (isChosen(mode) && NO_MODEL.test(task.causeCode ?? "") && (await tx.result.count({ where })))
+    return startRun(change, { parentId: task.resultId, mode });
   if (isRedone)
     return startRun(change, { parentId, mode, installs, permits, leaveOut, replaces, mergeTarget, mergeResultIds });
 

@@ -150,7 +150,8 @@ async function endRun(
     await closeReports(tx, task, run, finished);
   }
   // A message that came after the agent's last step, or after the cancellation, is a follow-up.
-  const settledUpTo = run.cancelRequested ? run.cancelledUpTo : finished?.readUpTo;
+  const done = ending === "waiting" ? run.selected : finished;
+  const settledUpTo = run.cancelRequested ? run.cancelledUpTo : done?.readUpTo;
   if (settledUpTo !== undefined && (await hasMessagesAfter(change, settledUpTo)))
     return startRun(change, { parentId: task.resultId });
   if (finished && isSilentHeartbeat(task, finished)) await change.update({ archived: true });

@@ -38,6 +38,8 @@ function conversationsIn(entries: Entry[]): Recording["conversations"] {
       threads.set(entry.thread, { prompt: textOf(entry.content), turns: [] });
     if (entry.type !== "reply") continue;
     const calls = callsIn(entry).map(({ toolName, input }) => ({ name: toolName, input: Object(input) }));
+    // The model was asked for such a reply again. A replay would take it for the answer.
+    if (entry.cutOff && !calls.length) continue;
     threads.get(entry.thread)?.turns.push({ text: textOf(entry.content), calls });
   }
   return [...threads.values()].filter(({ turns }) => turns.length);

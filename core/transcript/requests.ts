@@ -16,7 +16,8 @@ export async function requestOf(core: Core, taskId: string, seq: number): Promis
     where: { number: event.attempt ?? 1, run: { taskId, afterEvent: { lt: seq } } },
     orderBy: { runId: "desc" },
   });
-  const entries = await readTranscript(db, attempt.id, event.position);
-  const { request } = Context.of(entries, entries.at(-1)?.thread);
+  const entries = await readTranscript(db, attempt.id, event.position + 1);
+  const reply = entries.pop();
+  const { request } = Context.of(entries, reply?.thread);
   return { model: event.model, body: await wireRequest(core, event.model, { ...request, shape: event.shape }) };
 }

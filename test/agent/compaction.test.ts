@@ -59,3 +59,23 @@ test("signed thinking is dropped once what came before it changes, and not soone
   const partsOf = (all: Entry[]) => Context.of(all, undefined).items[0].message.content.length;
   expect([partsOf(entries), partsOf([...entries, { type: "preamble", system: "Two", tools: [] }])]).toEqual([2, 1]);
 });
+
+test("an approved plan stays word for word, through one compaction after another", () => {
+  const [entries, context] = [[] as Entry[], new Context()];
+  const add = (entry: Entry) => context.apply(entry, entries.push(entry) - 1);
+  const said = ["Plan it.", "1. First this. ".repeat(200), "Carry it out."].map((text) => [
+    { type: "text", text } as const,
+  ]);
+  add({ type: "prompt", content: said[0], messageId: 1 });
+  add({ type: "reply", content: said[1] });
+  add({ type: "prompt", content: said[2], messageId: 2 });
+  for (let compactions = 0; compactions < 2; compactions++) {
+    while (context.tokens < ROOM) {
+      add({ type: "reply", content: [{ type: "tool-call", toolCallId: "a", toolName: "shell", input: {} }] });
+      add({ type: "result", callId: "", output: { type: "text", value: "word ".repeat(200) } });
+    }
+    add({ type: "compaction", ...planCompaction(context.items, ROOM, 2), summary: "So far." });
+    expect(context.request.messages.slice(0, 3).map(({ content }) => content)).toEqual(said);
+    expect(context.tokens).toBeLessThan(ROOM * 0.6);
+  }
+});

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { apiError } from "../support/chat-completions.ts";
 import { startDrydock } from "../support/drydock.ts";
-import { gate } from "../support/gate.ts";
 import { createRepo } from "../support/git.ts";
 import { type ModelRequest, type Reply, shell, startModel, textOf, tool } from "../support/model.ts";
 
@@ -147,7 +146,6 @@ test("a task is exported and replayed to the same files, subagent and follow-up 
     DRYDOCK_MODEL_2_API_KEY: undefined,
     DRYDOCK_MODEL_2_CONTEXT_TOKENS: undefined,
     DRYDOCK_MODEL: "compatible/fresh",
-    DRYDOCK_CHECKPOINT_SECONDS: "3600",
   });
   model.script("original", [shell("echo a > log"), tool("delegate", { prompt: "stand-in" }), "First."]);
   model.script("stand-in", [shell("echo b >> log"), "Reported."]);
@@ -171,37 +169,14 @@ test("a task is exported and replayed to the same files, subagent and follow-up 
   ]);
 });
 
-test.for([
-  ["by running its calls again", "3600", /run 3 calls again/],
-  ["from a checkpoint", "0.001", /last step\.$/],
-])(
-  "after kill -9 an attempt goes on from its last step %s, and pays for no call twice",
-  async ([how, seconds, said]) => {
-    await drydock.restart({ DRYDOCK_CHECKPOINT_SECONDS: seconds as string });
-    const held = gate("Reported.");
-    const [marker, inner] = [`outlive ${how}`, `inner ${seconds}`];
-    const append = (word: string) => shell(`echo ${word} >> work`);
-    model.script(marker, [
-      append("a"),
-      append("b"),
-      tool("delegate", { prompt: inner }),
-      append("d"),
-      "Title: Outlive\nDone.",
-    ]);
-    model.script(inner, [append("c"), held.turn]);
-    const { id } = await drydock.submit(repo, marker);
-    await held.reached();
-    await expect.poll(async () => (await eventsOf(id, "tool_result")).length).toBe(3);
-    if (seconds !== "3600") await drydock.until(id, ({ result }) => result?.diff.additions === 3);
-    await drydock.kill();
-    held.open();
-    await drydock.restart();
+test("a retry after the credit ran out goes on from the last step", async () => {
+  const work = [shell("echo a >> log"), shell("echo b >> log")];
+  model.script("penniless", [work[0], apiError(402, "Payment required")]);
+  const { id, errorCode } = await drydock.run(repo, "penniless");
+  expect(errorCode).toBe("model_out_of_credit");
 
-    const { result } = await drydock.until(id, "completed");
-    expect(repo.files(result.branch).work).toBe("a\nb\nc\nd\n");
-    expect(repo.git("log", "--format=%s", `main..${result.branch}`)).toBe("Outlive");
-    // Only the call that was under way is made again.
-    expect([requestsFor(marker).length, requestsFor(inner).length]).toEqual([5, 3]);
-    expect(await eventsOf(id, "notice")).toContainEqual(expect.objectContaining({ text: expect.stringMatching(said) }));
-  },
-);
+  model.script("penniless", work);
+  await drydock.retry(id);
+  const { result, usage } = await drydock.until(id, "completed");
+  expect([repo.files(result.branch).log, usage.steps]).toEqual(["a\nb\n", 3]);
+});

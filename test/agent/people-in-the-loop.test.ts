@@ -1,4 +1,5 @@
 import { test } from "vitest";
+import { apiError } from "../support/chat-completions.ts";
 import { gate } from "../support/gate.ts";
 import { createRepo } from "../support/git.ts";
 import { shell, textOf, tool } from "../support/model.ts";
@@ -111,6 +112,33 @@ test.concurrent("a subagent's command waits for permission too, and it then goes
   await approve(id);
   expect(ruled.files((await drydock.until(id, "completed")).result.branch)).toHaveProperty("built");
   expect([model.toolOutputs("foreman"), requestsFor("labourer").length]).toEqual([["It stands."], 2]);
+});
+
+test.concurrent("a question is put also if its turn holds a command that needs permission", async ({ expect }) => {
+  const [question, command] = [tool("ask_user", { question: "Why?" }), shell("touch asked")];
+  model.script("asks first", [[question, command]]);
+  model.script("asks last", [[command, question]]);
+  const [first, last] = await Promise.all([waiting(ruled, "asks first"), waiting(ruled, "asks last")]);
+  expect([first.waitingFor.code, last.waitingFor.code]).toEqual(["question", "permission"]);
+  await approve(last.id);
+  expect((await drydock.until(last.id, "waiting")).waitingFor.code).toBe("question");
+});
+
+test.concurrent("one attempt's plan is not lost to another's failure", async ({ expect }) => {
+  model.script("rivals", [shell("true"), (request) => (request.model === "poor" ? apiError(400, "No.") : "The plan.")]);
+  const models = ["compatible/poor", "compatible/good"];
+  expect((await waiting(repo, "rivals", { mode: "plan", attempts: 2, models })).result.summary).toBe("The plan.");
+});
+
+test.concurrent("a message that comes during the tests is answered, though publishing waits", async ({ expect }) => {
+  const slow = createRepo({ ".drydock.yml": "test: test ! -e first || sleep 1" });
+  model.script("held back", [shell("touch first")]);
+  model.script("one more thing", [shell("mv first second")]);
+  const { id } = await drydock.submit(slow, "held back", { holdForReview: true });
+  await drydock.until(id, ({ status }) => status === "verifying" || status === "waiting");
+  await drydock.say(id, "one more thing");
+  await drydock.until(id, "waiting");
+  expect(String(await drydock.diff(id))).toContain("b/second");
 });
 
 test.concurrent("protected paths stay as they were, whatever the tools did", async ({ expect }) => {

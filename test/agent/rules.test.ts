@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { layOver, parseSaved } from "../../core/environments/saved.ts";
 import { rulesOf } from "../../protocol/repo-settings.ts";
+import { commandsIn } from "../../worker/run/rules/commands.ts";
 import { pathJudge } from "../../worker/run/rules/paths.ts";
 import { Rules } from "../../worker/run/rules/rules.ts";
 
@@ -31,6 +32,10 @@ test.for(["git pushy", "echo git push", "cat > doc <<'E'\ngit push\nE", "git com
   "%j only mentions it",
   (command) => expect(verdict("commands: {deny: git push}", command)).toBe("allow"),
 );
+
+test("wrappers inside wrappers are read once each", () => {
+  expect(commandsIn(`${"env eval ".repeat(40)}true`).length).toBeLessThan(100);
+});
 
 test("allow makes exceptions to ask, for each command of a script, and never to deny", () => {
   const settings = 'commands: {deny: "npm * --force", ask: "*", allow: [npm, "ls *"]}';

@@ -51,6 +51,20 @@ test("an admin sets up a chain in the dashboard", async () => {
   await see(first, "compatible/main answers.");
   await inspect(page, "models");
   expect(await names()).toEqual(["compatible/main", "compatible/spare"]);
+
+  const preferences = async () => (await client.call("getModelSettings", {})).preferences;
+  const budget = page.getByRole("form", { name: "Cost budget" });
+  for (const [subagentModel, maxCost] of [
+    ["compatible/spare", 2.5],
+    [null, null],
+  ] as const) {
+    await field(page, "Model for subagents").selectOption(subagentModel ?? "");
+    await expect.poll(preferences).toMatchObject({ subagentModel });
+    await field(budget, "US dollars for each attempt").fill(String(maxCost ?? ""));
+    await button(budget, "Save").click();
+    await expect.poll(preferences).toEqual({ subagentModel, maxCost });
+    if (maxCost) await see(page, "a model is not called until it has a price: compatible/spare");
+  }
 });
 
 test("keys are never shown, follow no model to another address, and outlive a model that lent them", async () => {

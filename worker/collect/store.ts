@@ -41,6 +41,8 @@ export async function storeResult(
   const judge = pathJudge(environment.rules.paths);
   const forReview = await gatherForReview(repository.mirror, work, parent);
 
+  // A reply may come while a checkpoint is being written. Only what the journal writes first can be counted on.
+  const [transcriptLength, readUpTo] = [conversation.entries.length, conversation.readUpTo];
   const stored = await job.change(async (change) => {
     const { tx } = change;
     const testLog = tested ? await tx.chunk.findMany({ where: { resultId: tested.id, artifact: "testLog" } }) : [];
@@ -64,12 +66,12 @@ export async function storeResult(
         fileCount: diff.files.length,
         additions: diff.files.reduce((sum, file) => sum + file.additions, 0),
         deletions: diff.files.reduce((sum, file) => sum + file.deletions, 0),
-        transcriptLength: conversation.entries.length,
+        transcriptLength,
         interim,
         guarded: diff.files
           .flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path))
           .filter((path) => judge(path) === "ask"),
-        readUpTo: conversation.readUpTo,
+        readUpTo,
         repairRounds,
       },
     });

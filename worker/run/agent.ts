@@ -1,17 +1,18 @@
 import { Failure } from "../../core/failure.ts";
 import type { Briefing } from "../../protocol/agent.ts";
+import { Interruption } from "../jobs/held-job.ts";
 import type { Gateway } from "../models/gateway.ts";
 import type { Channel } from "../sandbox/channel.ts";
 import { CallRunner } from "./calls.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import { Compactor } from "./compaction/compactor.ts";
-import type { WithHarness } from "./harness.ts";
+import { type WithHarness, withOwnHarness } from "./harness.ts";
 import type { Rules } from "./rules/rules.ts";
 import type { Thread } from "./thread.ts";
 import { type Capability, NeedsPermission } from "./tool.ts";
 
 const MAX_FRUITLESS_REPLIES = 4;
-const CUT_OFF = "Your reply was cut off at the output limit. Go on, more briefly.";
+const CUT_OFF = "Your reply was cut off at the output limit, and does not count. Give it again, whole but shorter.";
 const INTERRUPTED = "The run was interrupted before this call finished. Check what it did before you go on.";
 
 export interface AgentContext {
@@ -30,7 +31,8 @@ export interface AgentContext {
  * All of its state is in the transcript, so it can begin at any step.
  */
 export function runAgent(context: AgentContext, signal: AbortSignal): Promise<void> {
-  return context.withHarness(context.channel, context.briefing, signal, async (harness) => {
+  const { channel, briefing } = context;
+  return context.withHarness(channel, briefing, signal, async (harness) => {
     const { thread, capabilities, checkpoints } = context;
     const { conversation } = thread;
     const calls = new CallRunner(context, harness, signal);
@@ -38,7 +40,7 @@ export function runAgent(context: AgentContext, signal: AbortSignal): Promise<vo
     const system = [harness.system, ...capabilities.map(({ guidance }) => guidance)].filter(Boolean).join("\n\n");
     const tools = calls.specs.map((spec) => ({ type: "function" as const, ...spec }));
 
-    const news = await checkpoints.catchUp(harness);
+    const news = await checkpoints.catchUp(harness, (use) => withOwnHarness(channel, briefing, signal, use));
     try {
       await calls.answerOpen();
       thread.begin(system, tools);
@@ -59,8 +61,10 @@ export function runAgent(context: AgentContext, signal: AbortSignal): Promise<vo
       );
     } catch (error) {
       // A call whose effects are lost with the sandbox stays open, so that whoever takes over runs it again.
-      const isStorable = context.channel.isOpen && !conversation.job.isLost;
-      if (isStorable && !(error instanceof NeedsPermission)) thread.abandonCalls(INTERRUPTED);
+      const isStorable = channel.isOpen && !conversation.job.isLost;
+      const isHandedOver = signal.reason instanceof Interruption && signal.reason.kind === "stopped";
+      const goesOn = error instanceof NeedsPermission || (isHandedOver && thread.hasSubagentAtWork);
+      if (isStorable && !goesOn) thread.abandonCalls(INTERRUPTED);
       throw error;
     }
   });

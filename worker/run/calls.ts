@@ -6,7 +6,7 @@ import type { Call } from "../../protocol/tool-calls.ts";
 import type { AgentContext } from "./agent.ts";
 import type { Harness } from "./harness.ts";
 import { Repeats } from "./repeats.ts";
-import type { WorkerTool } from "./tool.ts";
+import { NeedsPermission, type WorkerTool } from "./tool.ts";
 
 const BROKEN =
   "The arguments were cut off or were not a JSON object, so the call was not run. Send it again, smaller if it was long.";
@@ -40,11 +40,16 @@ export class CallRunner {
     const isForSandbox = (call: Pending): boolean =>
       !call.isBroken && !this.tools.has(call.call.toolName) && rules.allows(call);
 
-    while (pending[0]) {
-      // Neighbours go together, so that the sandbox can run those that only read at the same time.
-      const end = pending.findIndex((call) => !isForSandbox(call));
-      if (end === 0) await this.answerHere(pending.shift() as Pending);
-      else await this.answerInSandbox(pending.splice(0, end < 0 ? pending.length : end));
+    try {
+      while (pending[0]) {
+        // Neighbours go together, so that the sandbox can run those that only read at the same time.
+        const end = pending.findIndex((call) => !isForSandbox(call));
+        if (end === 0) await this.answerHere(pending.shift() as Pending);
+        else await this.answerInSandbox(pending.splice(0, end < 0 ? pending.length : end));
+      }
+    } catch (error) {
+      // A task waits for one thing at a time, and what the turn asked for earlier comes first.
+      if (!(error instanceof NeedsPermission && this.waits().length)) throw error;
     }
     const [wait, ...others] = this.waits();
     if (wait) throw new Wait(wait.code, [wait, ...others].map(({ message }) => message).join("\n\n"));
@@ -66,7 +71,7 @@ export class CallRunner {
   }
 
   private async answerHere(call: Pending): Promise<void> {
-    const { thread, rules } = this.context;
+    const { thread, rules, channel } = this.context;
     const { signal } = this;
     const refusal = call.isBroken ? BROKEN : rules.refusalOf(call);
     const tool = this.tools.get(call.call.toolName);
@@ -74,7 +79,7 @@ export class CallRunner {
 
     thread.announce(call);
     const result = await tool.run(call.input, { id: call.id, signal }).catch((error: unknown) => {
-      if (signal.aborted || error instanceof Wait || !(error instanceof Failure)) throw error;
+      if (signal.aborted || !channel.isOpen || error instanceof Wait || !(error instanceof Failure)) throw error;
       return { output: error.message, isError: true };
     });
     await this.resolve(call, result);
@@ -88,13 +93,13 @@ export class CallRunner {
     thread.resolve(call, { ...result, output }, ranInSandbox);
   }
 
-  /** What the last turn's accepted calls wait for, unless it is a turn of an earlier run, which has had its wait. */
+  /** What the last turn's accepted calls wait for, but for those of an earlier run, which have had their wait. */
   private waits(): Wait[] {
     const { conversation, context } = this.context.thread;
     const [reply, last] = context.items.slice(-2);
-    if (!reply || last?.message.role !== "tool" || reply.position < conversation.inherited) return [];
+    if (!reply || last?.message.role !== "tool") return [];
     return conversation
-      .answeredSince(reply.position)
+      .answeredSince(Math.max(reply.position, conversation.inherited))
       .filter(({ result }) => result.output.type !== "error-text")
       .flatMap(({ call }) => this.tools.get(call.toolName)?.waitsFor?.(call.input) ?? []);
   }

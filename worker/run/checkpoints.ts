@@ -1,9 +1,9 @@
 import { count } from "../../core/text.ts";
 import type { Conversation } from "./conversation.ts";
-import type { Harness } from "./harness.ts";
+import type { Harness, WithHarness } from "./harness.ts";
 
 const RESTARTED =
-  "Your container was replaced. The working files were restored, but processes and files outside the repository may be gone.";
+  "Your container was replaced. The working files were restored, but processes, ignored files and files outside the repository may be gone.";
 
 /**
  * Lets an attempt whose worker died go on from its last step. The transcript is stored step by step. The files are
@@ -12,7 +12,7 @@ const RESTARTED =
 export class Checkpoints {
   /** Whether the sandbox has yet to catch up with the transcript. */
   isBehind: boolean;
-  private storedAt = Date.now();
+  private storedAt: number;
 
   constructor(
     private readonly conversation: Conversation,
@@ -22,6 +22,8 @@ export class Checkpoints {
     private readonly store: () => Promise<unknown>,
   ) {
     this.isBehind = conversation.job.wasTakenOver && conversation.hasOwn("reply", "result");
+    // A command that was allowed once is not to be run again, so its effects are stored at the first chance.
+    this.storedAt = conversation.job.run.permits ? 0 : Date.now();
   }
 
   /** The files are stored while the model thinks: nothing edits them then, and nobody waits for it. */
@@ -46,15 +48,26 @@ export class Checkpoints {
     return this.conversation.answeredSince(this.position);
   }
 
-  /** Brings a new sandbox's files up to the transcript, once. Returns what to tell the model, if anything. */
-  async catchUp(harness: Harness): Promise<string | undefined> {
+  /**
+   * Brings a new sandbox's files up to the transcript, once. Returns what to tell the model, if anything.
+   * An outside agent does not know a subagent's tools, so each call goes to the kind of harness that first ran it.
+   */
+  async catchUp(
+    harness: Harness,
+    asSubagent: (use: Parameters<WithHarness>[3]) => Promise<void>,
+  ): Promise<string | undefined> {
     if (!this.isBehind) return undefined;
     const { journal } = this.conversation.job;
     const calls = this.callsSince().filter(({ result }) => result.ranInSandbox);
     const redone = calls.length ? `, after it has run ${count(calls.length, "call")} again to restore the files` : "";
     journal.notice("info", `The agent goes on from its last step${redone}.`);
     journal.step("Restoring the files");
-    for (const { call } of calls) for await (const _ of harness.run([call]));
+    for (const { call, result } of calls) {
+      const redo = async (runner: Harness): Promise<void> => {
+        for await (const _ of runner.run([call]));
+      };
+      await (result.thread ? asSubagent(redo) : redo(harness));
+    }
     this.isBehind = false;
     return RESTARTED;
   }

@@ -94,8 +94,10 @@ export class AgentSession {
 
   private equip(): Promise<AgentContext> {
     const { prepared, start, conversation, gateway } = this.parts;
-    const { job, worker } = prepared;
-    this.sandbox = openSandbox(prepared, this.result?.commit ?? start.commit, "agent");
+    const { job, worker, commits } = prepared;
+    // Stored work with no commit is the base again, also where the run started from more.
+    const stored = this.result && keepsChanges(job.run.mode) ? (this.result.commit ?? commits.baseCommit) : undefined;
+    this.sandbox = openSandbox(prepared, stored ?? start.commit, "agent");
     const opening = this.sandbox.then(({ channel }) => channel);
     const checkpoints = new Checkpoints(
       conversation,

@@ -29,6 +29,11 @@ export class Thread {
     return this.context.items.findLast(({ message }) => message.role === "assistant")?.position;
   }
 
+  get hasSubagentAtWork(): boolean {
+    const [open] = this.context.openCalls;
+    return open !== undefined && this.conversation.entries.some(({ thread }) => thread === open.id);
+  }
+
   add(entry: Entry): void {
     this.context.apply(entry, this.conversation.append({ ...entry, thread: this.id }));
   }

@@ -5,7 +5,7 @@ import type { Compaction } from "../../../core/transcript/entries.ts";
 /** Shares of the room that the preamble and the requests leave. The rest is for the steps to come. */
 const RECENT_SHARE = 0.3;
 const SUMMARY_SHARE = 0.2;
-/** Of all the room. Older requests past it are summed up like any step. */
+/** Of all the room. Older requests and answers past it are summed up like any step. */
 const EARLIER_REQUESTS_SHARE = 0.25;
 const MAX_SUMMARY_TOKENS = 3000;
 const LEAST_ROOM_TOKENS = 500;
@@ -41,13 +41,17 @@ export function planCompaction(items: Item[], room: number, ownFrom: number): Pl
   };
 }
 
+/** With each comes the answer that it follows, if there is room: "carry it out" means little without the plan. */
 function requestsToKeep(items: Item[], room: number, ownFrom: number): Item[] {
-  const requests = items.filter(({ isRequest }) => isRequest);
+  const requests = items.filter(
+    ({ isRequest, message }, index) => isRequest || (message.role === "assistant" && items[index + 1]?.isRequest),
+  );
   let left = room * EARLIER_REQUESTS_SHARE;
   return requests.toReversed().filter((item) => {
-    if (item === requests[0] || item.position >= ownFrom) return true;
+    if (item === requests[0] || (item.isRequest && item.position >= ownFrom)) return true;
+    if (item.tokens > left) return false;
     left -= item.tokens;
-    return left >= 0;
+    return true;
   });
 }
 

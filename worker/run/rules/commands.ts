@@ -11,7 +11,10 @@ const MAX_WRAPPER_WORDS = 16;
 export type Spellings = string[];
 
 /** Every simple command of a script: in pipes, loops, substitutions, `eval` and `bash -c`. */
-export function commandsIn(script: string, nesting = 0): Spellings[] {
+export function commandsIn(script: string, nesting = 0, seen = new Set([""])): Spellings[] {
+  // Wrappers inside wrappers lead to the same scripts in very many ways.
+  if (seen.has(script)) return [];
+  seen.add(script);
   const found: Spellings[] = [];
   const visit = (node: SyntaxNode): void => {
     if (node.type === "Command" && node.name) {
@@ -21,11 +24,12 @@ export function commandsIn(script: string, nesting = 0): Spellings[] {
       ];
       const lists = wordLists(words);
       found.push([words, ...lists].map((list) => list.join(" ")));
-      if (nesting < MAX_NESTING) found.push(...lists.flatMap((list) => commandsIn(innerScript(list), nesting + 1)));
+      if (nesting < MAX_NESTING)
+        found.push(...lists.flatMap((list) => commandsIn(innerScript(list), nesting + 1, seen)));
     }
     forEachChild(node, visit);
   };
-  if (script) visit(parse(script));
+  visit(parse(script));
   return found;
 }
 
