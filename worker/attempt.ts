@@ -1,3 +1,4 @@
+import { isSilentHeartbeat } from "../core/automations/heartbeat.ts";
 import type { Row } from "../core/database/client.ts";
 import { Failure, Wait } from "../core/failure.ts";
 import { keepsChanges, needsAgent } from "../core/tasks/modes.ts";
@@ -68,7 +69,8 @@ async function workWithAgent(prepared: Prepared, conversation: Conversation, gat
       conversation.main.tell(request);
       result = await session.work();
     }
-    if (mode === "plan") throw new Wait("plan", "The plan is ready. Approve it, or say what to change.");
+    if (mode === "plan" && !isSilentHeartbeat(job.run.task, result))
+      throw new Wait("plan", "The plan is ready. Approve it, or say what to change.");
   } catch (error) {
     await session.close();
     throw error;

@@ -97,6 +97,43 @@ test("a prompt that cannot fit is refused by name, before any call", async () =>
   expect(model.requests).toHaveLength(before);
 });
 
+test("a task is exported and replayed to the same files, subagent and follow-up included", async () => {
+  model.script("original", [shell("echo a > log"), tool("delegate", { prompt: "stand-in" }), "First."]);
+  model.script("stand-in", [shell("echo b >> log"), "Reported."]);
+  model.script("encore", [shell("echo c >> log"), "Second."]);
+  const { id } = await drydock.run(repo, "original");
+  await drydock.say(id, "encore");
+  await drydock.until(id, "completed");
+
+  const recording = await drydock.client.call("getRecording", { params: { id } });
+  const path = join(drydock.dataDir, "recording.json");
+  writeFileSync(path, JSON.stringify(recording));
+  const { repo: name, base, messages } = recording.task;
+  const asked = model.requests.length;
+  const replay = await drydock.run(name, messages[0], { base, models: [`replay/${path}`] });
+  await drydock.say(replay.id, messages[1]);
+  const { result } = await drydock.until(replay.id, "completed");
+  expect([repo.files(result.branch).log, result.summary, model.requests.length]).toEqual([
+    "a\nb\nc\n",
+    "Second.",
+    asked,
+  ]);
+});
+
+test("a retry after the credit ran out goes on from the last step", async () => {
+  const work = [shell("echo a >> log"), shell("echo b >> log")];
+  model.script("penniless", [work[0], apiError(402, "Payment required")]);
+  // A model that is not in the list has no fallback.
+  const { id, errorCode } = await drydock.run(repo, "penniless", { models: ["compatible/alone"] });
+  expect(errorCode).toBe("model_out_of_credit");
+
+  model.script("penniless", work);
+  await drydock.retry(id);
+  const { result, usage } = await drydock.until(id, "completed");
+  expect([repo.files(result.branch).log, usage.steps]).toEqual(["a\nb\n", 3]);
+});
+
+// Last, since it leaves the first model benched.
 test("500 steps on a small window end well, through compactions, a 429 storm and an outage", async () => {
   const prompt = "marathon: 请一步一步数到五百，\n  不要跳过任何数字。";
   const plan = { steps: [{ step: "Count to 500", status: "in_progress" }] };
@@ -137,46 +174,4 @@ test("500 steps on a small window end well, through compactions, a 429 storm and
     const { body } = await drydock.client.call("getRequest", { params: { id, seq } });
     expect(body).toEqual(bodyOf(sent[index]));
   }
-});
-
-test("a task is exported and replayed to the same files, subagent and follow-up included", async () => {
-  await drydock.restart({
-    DRYDOCK_MODEL_2: undefined,
-    DRYDOCK_MODEL_2_BASE_URL: undefined,
-    DRYDOCK_MODEL_2_API_KEY: undefined,
-    DRYDOCK_MODEL_2_CONTEXT_TOKENS: undefined,
-    DRYDOCK_MODEL: "compatible/fresh",
-  });
-  model.script("original", [shell("echo a > log"), tool("delegate", { prompt: "stand-in" }), "First."]);
-  model.script("stand-in", [shell("echo b >> log"), "Reported."]);
-  model.script("encore", [shell("echo c >> log"), "Second."]);
-  const { id } = await drydock.run(repo, "original");
-  await drydock.say(id, "encore");
-  await drydock.until(id, "completed");
-
-  const recording = await drydock.client.call("getRecording", { params: { id } });
-  const path = join(drydock.dataDir, "recording.json");
-  writeFileSync(path, JSON.stringify(recording));
-  const { repo: name, base, messages } = recording.task;
-  const asked = model.requests.length;
-  const replay = await drydock.run(name, messages[0], { base, models: [`replay/${path}`] });
-  await drydock.say(replay.id, messages[1]);
-  const { result } = await drydock.until(replay.id, "completed");
-  expect([repo.files(result.branch).log, result.summary, model.requests.length]).toEqual([
-    "a\nb\nc\n",
-    "Second.",
-    asked,
-  ]);
-});
-
-test("a retry after the credit ran out goes on from the last step", async () => {
-  const work = [shell("echo a >> log"), shell("echo b >> log")];
-  model.script("penniless", [work[0], apiError(402, "Payment required")]);
-  const { id, errorCode } = await drydock.run(repo, "penniless");
-  expect(errorCode).toBe("model_out_of_credit");
-
-  model.script("penniless", work);
-  await drydock.retry(id);
-  const { result, usage } = await drydock.until(id, "completed");
-  expect([repo.files(result.branch).log, usage.steps]).toEqual(["a\nb\n", 3]);
 });

@@ -40,7 +40,7 @@ export function runAgent(context: AgentContext, signal: AbortSignal): Promise<vo
     const system = [harness.system, ...capabilities.map(({ guidance }) => guidance)].filter(Boolean).join("\n\n");
     const tools = calls.specs.map((spec) => ({ type: "function" as const, ...spec }));
 
-    const news = await checkpoints.catchUp(harness, (use) => withOwnHarness(channel, briefing, signal, use));
+    const news = await checkpoints.catchUp(harness, calls, (use) => withOwnHarness(channel, briefing, signal, use));
     try {
       await calls.answerOpen();
       thread.begin(system, tools);

@@ -1,4 +1,5 @@
 import { Failure, Wait } from "../../core/failure.ts";
+import type { ToolCall } from "../../core/models/reply.ts";
 import type { OpenCall } from "../../core/transcript/context.ts";
 import { textOf, textOfOutput } from "../../core/transcript/entries.ts";
 import type { ToolResult, ToolSpec } from "../../protocol/agent.ts";
@@ -19,6 +20,8 @@ export class CallRunner {
   readonly specs: ToolSpec[];
   private readonly tools: Map<string, WorkerTool>;
   private readonly repeats = new Repeats();
+  /** The call that was next when the last worker died. */
+  private readonly cutShort: string | undefined;
 
   constructor(
     private readonly context: AgentContext,
@@ -31,6 +34,17 @@ export class CallRunner {
       .filter(({ spec }) => !harness.tools.some(({ name }) => name === spec.name));
     this.tools = new Map(tools.map((tool) => [tool.spec.name, tool]));
     this.specs = [...harness.tools, ...tools.map(({ spec }) => spec)];
+    const {
+      conversation,
+      context: { openCalls },
+    } = context.thread;
+    this.cutShort = conversation.job.wasTakenOver ? openCalls[0]?.id : undefined;
+  }
+
+  /** Runs an answered call again for its effects, if it is of a tool that the worker answers. */
+  redo({ toolName, input }: ToolCall, id: string): Promise<unknown> | undefined {
+    const tool = this.tools.get(toolName);
+    return tool && this.run(tool, input, id);
   }
 
   /** Gives each open call its result. Throws a `Wait` if the turn asked for a person. */
@@ -71,18 +85,23 @@ export class CallRunner {
   }
 
   private async answerHere(call: Pending): Promise<void> {
-    const { thread, rules, channel } = this.context;
-    const { signal } = this;
+    const { thread, rules } = this.context;
     const refusal = call.isBroken ? BROKEN : rules.refusalOf(call);
     const tool = this.tools.get(call.call.toolName);
     if (refusal || !tool) return this.resolve(call, { output: refusal ?? "", isError: true });
 
     thread.announce(call);
-    const result = await tool.run(call.input, { id: call.id, signal }).catch((error: unknown) => {
+    const result = await this.run(tool, call.input, call.id);
+    await this.resolve(call, result, tool.actsInSandbox?.(call.input) || undefined);
+  }
+
+  private run(tool: WorkerTool, input: unknown, id: string): Promise<ToolResult> {
+    const { signal } = this;
+    const { channel } = this.context;
+    return tool.run(input, { id, signal, mayHaveRun: id === this.cutShort }).catch((error: unknown) => {
       if (signal.aborted || !channel.isOpen || error instanceof Wait || !(error instanceof Failure)) throw error;
       return { output: error.message, isError: true };
     });
-    await this.resolve(call, result);
   }
 
   private async resolve(call: Pending, result: ToolResult, ranInSandbox?: true): Promise<void> {

@@ -1,4 +1,5 @@
 import { count } from "../../core/text.ts";
+import type { CallRunner } from "./calls.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Harness, WithHarness } from "./harness.ts";
 
@@ -54,6 +55,7 @@ export class Checkpoints {
    */
   async catchUp(
     harness: Harness,
+    here: Pick<CallRunner, "redo">,
     asSubagent: (use: Parameters<WithHarness>[3]) => Promise<void>,
   ): Promise<string | undefined> {
     if (!this.isBehind) return undefined;
@@ -66,7 +68,7 @@ export class Checkpoints {
       const redo = async (runner: Harness): Promise<void> => {
         for await (const _ of runner.run([call]));
       };
-      await (result.thread ? asSubagent(redo) : redo(harness));
+      await (here.redo(call, result.callId) ?? (result.thread ? asSubagent(redo) : redo(harness)));
     }
     this.isBehind = false;
     return RESTARTED;

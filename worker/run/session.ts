@@ -108,7 +108,11 @@ export class AgentSession {
     return equipAgent(prepared, opening, { thread: conversation.main, gateway, checkpoints });
   }
 
-  private async store(channel: Channel, occasion: Occasion): Promise<Row.Result> {
+  private store(channel: Channel, occasion: Occasion): Promise<Row.Result> {
+    return this.parts.prepared.worker.storing(() => this.storeNow(channel, occasion));
+  }
+
+  private async storeNow(channel: Channel, occasion: Occasion): Promise<Row.Result> {
     const { prepared, conversation } = this.parts;
     const { result: previous, repairRounds } = this;
     const { stoppedBy, interim = false } = occasion;

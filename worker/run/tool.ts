@@ -8,6 +8,8 @@ export interface CallScope {
   /** The same if the call is run again after a restart, and unique within the task's conversation. */
   id: string;
   signal: AbortSignal;
+  /** Whether a worker that died may have begun it. */
+  mayHaveRun: boolean;
 }
 
 /** A tool that the worker answers, and not the sandbox. */
@@ -15,6 +17,8 @@ export interface WorkerTool {
   spec: ToolSpec;
   /** A `Failure` that it throws reaches the model as an error, so its message says what to try next. */
   run(input: unknown, scope: CallScope): Promise<ToolResult>;
+  /** Whether this call may change the working files, so that a new sandbox has to run it again. */
+  actsInSandbox?(input: unknown): boolean;
   /** What the task waits for, once the turn in which this call was accepted is over. */
   waitsFor?(input: unknown): Wait;
 }
