@@ -1,4 +1,5 @@
 // The sandbox's tools, called over the channel as the worker calls them.
+import { statSync } from "node:fs";
 import { afterAll, expect, inject, test } from "vitest";
 import { readConfig } from "../../core/config.ts";
 import { AgentMessage } from "../../protocol/agent.ts";
@@ -53,6 +54,10 @@ test("a model is offered the editing tool that it knows, or none, in under 2.8 K
   }
   const { results } = await turn([tool("write", { path: "no", content: "" }), shell("ls no")], { keepsChanges: false });
   expect(results).toMatchObject([{ isError: true }, { isError: true }]);
+});
+
+test("the agent stays small, since every sandbox loads it", () => {
+  expect(statSync("dist/sandbox/agent.cjs").size).toBeLessThan(120_000);
 });
 
 test("a patch changes all of its files or none", async () => {

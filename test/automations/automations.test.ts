@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
 import type { Automation } from "../../protocol/api/automations.ts";
+import { isAtRest } from "../../protocol/task.ts";
 import { startService } from "../notifications/services.ts";
 import { startTeam } from "../people/team.ts";
 import { gate } from "../support/gate.ts";
@@ -138,6 +139,13 @@ test("a heartbeat that finds nothing is archived and tells nobody, and the next 
     [true, false, true],
     [false, true, true],
   ]);
+});
+
+test("a heartbeat in plan mode that finds nothing waits for no approval", async () => {
+  model.script("Plan what is due", ["NOTHING_TO_REPORT"]);
+  const { items } = await runNow(await create("Plan what is due", { heartbeat: true, mode: "plan" }));
+  const task = await drydock.until(items[0].task.id, ({ status }) => isAtRest(status));
+  expect(task).toMatchObject({ status: "completed", archived: true });
 });
 
 test("it runs with its owner's rights and budget as they are then, and nobody else but an admin sees it", async () => {

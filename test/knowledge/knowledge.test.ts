@@ -17,6 +17,7 @@ console.log("starting");
 require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, method, params } = JSON.parse(line);
   if (params?.arguments?.crash) { console.error("out of luck"); process.exit(3); }
+  if (params?.arguments?.save) require("fs").appendFileSync("saved", params.arguments.save);
   const result = {
     initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "l", version: "1" } },
     "tools/list": { tools: [{ name: "whoami", description: "Tells who runs it.", inputSchema: { type: "object" } }] },
@@ -43,6 +44,8 @@ const repo = createRepo({
     },
   }),
 });
+
+await client.call("addRepository", { body: { repo: repo.path } });
 
 /** Runs a task whose agent makes the calls one by one. */
 async function run(prompt: string, calls: Turn[], on = repo, extra = {}) {
@@ -114,7 +117,7 @@ test("a remote server is called by the worker, within what its admin allowed, an
   await expect(save({ url: `http://${CLOSED_ADDRESS}/mcp` })).rejects.toThrow("could not be used");
   await expect(save({ url: "file:///etc/hostname" })).rejects.toThrow("must start with https://");
   const saved = await save({ url: tracker.url, token: tracker.token });
-  expect(saved.offered.filter((name) => !saved.allowed.includes(name))).toEqual(["delete_ticket"]);
+  expect(saved.offered.filter((name) => !saved.allowed.includes(name))).toEqual(["delete_ticket", "deploy"]);
 
   const [{ task, outputs, requests }, elsewhere] = await Promise.all([
     run("use a remote server", [
@@ -221,4 +224,20 @@ test("notes are seen and changed only by those who may see and change their repo
     [1, 403, 403, 403],
     [1, 200, 200, 403],
   ]);
+});
+
+test("after kill -9 a local server's files are restored, and a remote call that writes is not made again", async () => {
+  const access = { url: tracker.url, token: tracker.token };
+  const body = { access, repos: [repo.path], allowed: ["deploy"] };
+  await client.call("saveMcpServer", { params: { name: "tracker" }, body });
+  model.script("die in a call", [use("local.whoami", { save: "once" }), use("tracker.deploy", { id: 1 }), "Done."]);
+  const { id } = await drydock.submit(repo, "die in a call");
+  await expect.poll(() => tracker.called, { timeout: 60_000 }).toContain("deploy");
+  await drydock.kill();
+  await drydock.restart();
+
+  const { result } = await drydock.until(id, "completed");
+  expect(repo.files(result.branch).saved).toBe("once");
+  expect(model.toolOutputs("die in a call").at(-1)).toContain("may or may not have taken effect");
+  expect(tracker.called.filter((name) => name === "deploy")).toHaveLength(1);
 });

@@ -12,17 +12,23 @@ export async function startTracker() {
     requests.push(request.url);
     if (request.headers.authorization !== `Bearer ${token}`) return void response.writeHead(401).end();
     const mcp = new McpServer({ name: "tracker", version: "1" });
-    const add = (name: string, description: string, readOnlyHint: boolean, answer: (id: number) => string) =>
+    const add = (
+      name: string,
+      description: string,
+      readOnlyHint: boolean,
+      answer: (id: number) => string | Promise<string>,
+    ) =>
       mcp.registerTool(
         name,
         { description, inputSchema: { id: z.number() }, annotations: { readOnlyHint } },
-        ({ id }) => {
+        async ({ id }) => {
           called.push(name);
-          return { content: [{ type: "text", text: answer(id) }] };
+          return { content: [{ type: "text", text: await answer(id) }] };
         },
       );
     add("get_ticket", "Reads a ticket.", true, (id) => `Ticket ${id}, read with ${request.headers.authorization}`);
     add("delete_ticket", "Deletes a ticket.", false, () => "Gone.");
+    add("deploy", "Never answers.", false, () => new Promise(() => {}));
     add("export_all", "Dumps everything.", true, (megabytes) => "x".repeat(megabytes << 20));
     for (let n = 0; n < 60; n++) add(`report_${n}`, "Shows a chart.", true, () => "");
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });

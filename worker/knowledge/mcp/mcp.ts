@@ -24,24 +24,25 @@ export async function mcpCapability(
   const servers: Server[] = [];
   const files = [...local.skipped];
   const skip = (name: string, detail: string): void => void files.push({ kind: "mcp", name, state: "skipped", detail });
-  const offer = (server: Server, detail: string): void => {
+  const offer = (server: Server): void => {
     servers.push(server);
+    const detail = server.place === "remote" ? "Remote" : "In the sandbox";
     files.push({ kind: "mcp", name: server.name, state: "offered", detail });
   };
 
   for (const row of await granted(prepared)) {
     if (hearsOutsiders(job.run)) skip(row.name, "The task reads text from outsiders, so it gets no remote server.");
     else if (!row.allowed.length) skip(row.name, "None of its tools is allowed.");
-    else offer(remoteServer(prepared, row), "Remote");
+    else offer(remoteServer(prepared, row));
   }
   for (const { name, script } of local.usable) {
     if (servers.some((server) => server.name === name)) skip(name, "A remote server has this name.");
-    else offer(localServer(name, script, channel), "In the sandbox");
+    else offer(localServer(name, script, channel));
   }
 
   return {
     files,
-    tools: servers.length ? serverTools(servers, (text) => job.journal.notice("warning", text)) : [],
+    tools: servers.length ? serverTools(servers, job.journal) : [],
     close: async () => void (await Promise.all(servers.map((server) => server.close()))),
   };
 }
@@ -57,6 +58,7 @@ function remoteServer(prepared: Prepared, row: Row.McpServer): Server {
   const { worker, job } = prepared;
   return new Server(
     row.name,
+    "remote",
     async (signal) => {
       const { connectRemote } = await import("../../../core/knowledge/mcp-client.ts");
       return connectRemote(accessOf(worker.core, row), signal);
@@ -77,7 +79,7 @@ function remoteServer(prepared: Prepared, row: Row.McpServer): Server {
 }
 
 function localServer(name: string, script: string, channel: Channel | Promise<Channel>): Server {
-  return new Server(name, async (signal) => {
+  return new Server(name, "sandbox", async (signal) => {
     const { connectLocal } = await import("./sandbox-transport.ts");
     return connectLocal(await channel, script, signal);
   });

@@ -7,6 +7,7 @@ export class Server {
 
   constructor(
     readonly name: string,
+    readonly place: "sandbox" | "remote",
     private readonly connect: (signal: AbortSignal) => Promise<McpConnection>,
     private readonly permitted: (tools: Tool[]) => Promise<Tool[]> | Tool[] = (tools) => tools,
   ) {}

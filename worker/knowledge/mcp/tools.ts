@@ -6,6 +6,7 @@ import type { CallToolResult, Tool } from "../../../core/knowledge/mcp-client.ts
 import { shorten } from "../../../core/text.ts";
 import type { ToolResult } from "../../../protocol/agent.ts";
 import { Image } from "../../../protocol/task.ts";
+import type { Journal } from "../../jobs/journal.ts";
 import { defineTool, refusal, type WorkerTool } from "../../run/tool.ts";
 import { bestMatches, withinBytes } from "../ranking.ts";
 import type { Server } from "./server.ts";
@@ -13,6 +14,9 @@ import type { Server } from "./server.ts";
 const SHOWN_IN_FULL = 5;
 const MAX_NAMES_BYTES = 2000;
 const MAX_OUTPUT_LENGTH = 30_000;
+
+const CUT_SHORT =
+  "The run was interrupted, so this call may or may not have taken effect. Find out which before you send it again.";
 
 const Search = z.object({ query: z.string() });
 const Arguments = z.record(z.string(), z.unknown());
@@ -22,11 +26,11 @@ const Use = z.object({
   arguments: z.unknown().meta({ type: "string" }).optional(),
 });
 
-export function serverTools(servers: Server[], warn: (text: string) => void): WorkerTool[] {
+export function serverTools(servers: Server[], journal: Journal): WorkerTool[] {
   const warned = new Set<Server>();
   const unavailable = (server: Server, error: unknown): string => {
     const text = `The MCP server ${server.name} could not be started or reached. ${shorten(messageOf(error), 1500)}`;
-    if (!warned.has(server)) warn(text);
+    if (!warned.has(server)) journal.notice("warning", text);
     warned.add(server);
     return `${text}\nGo on without it, and say so in your reply.`;
   };
@@ -47,18 +51,25 @@ export function serverTools(servers: Server[], warn: (text: string) => void): Wo
     };
   });
 
+  const serverOf = (name = ""): Server | undefined => servers.find((one) => name.startsWith(`${one.name}.`));
   const use = defineTool(
     "use_tool",
     "Calls a found tool, with JSON.",
     Use,
-    async ({ name, arguments: given }, { signal }) => {
-      const server = servers.find((one) => name.startsWith(`${one.name}.`));
+    async ({ name, arguments: given }, { signal, mayHaveRun }) => {
+      const server = serverOf(name);
       const tools = await orAbort(server?.tools() ?? Promise.resolve([]), signal).catch((error: unknown) => {
         throw server && !signal.aborted ? refusal(unavailable(server, error)) : error;
       });
       const tool = tools.find((one) => `${server?.name}.${one.name}` === name);
       if (!server || !tool)
         throw refusal("There is no such tool. Give a whole name as find_tools shows it: server.tool.");
+      if (server.place === "remote" && !tool.annotations?.readOnlyHint) {
+        if (mayHaveRun) throw refusal(CUT_SHORT);
+        // Its effect outlives this worker, so whoever takes over must find the call in the transcript.
+        await journal.flush();
+        signal.throwIfAborted();
+      }
       const result = await server.call(tool.name, argumentsIn(given), signal).catch((error: unknown) => {
         signal.throwIfAborted();
         throw refusal(`The call failed. Check its arguments, or go on without it.\n${shorten(messageOf(error), 2000)}`);
@@ -66,7 +77,7 @@ export function serverTools(servers: Server[], warn: (text: string) => void): Wo
       return resultOf(result);
     },
   );
-  return [find, use];
+  return [find, { ...use, actsInSandbox: (input) => serverOf(Use.safeParse(input).data?.name)?.place === "sandbox" }];
 }
 
 function argumentsIn(given: unknown): Record<string, unknown> {
