@@ -8,7 +8,7 @@ export type Level = "none" | "read" | "write";
 
 /** Undefined if the repository is gone, or its name is now another's. */
 type Visibility = "public" | "private" | undefined;
-type Account = Pick<Row.User, "login" | "githubId">;
+export type Account = Pick<Row.User, "login" | "githubId">;
 /** Without an id, it is whichever repository has that name now. */
 type Repository = { name: string; githubId?: string | null };
 

@@ -203,16 +203,54 @@ test("everyone sees a public repository, and a repository outside GitHub once it
   expect((await viewer.post("/api/v1/tasks", stub(local.path))).status).toBe(403);
 });
 
-test("a submodule is no way to read a repository that is closed to oneself", async () => {
-  const front = github.createRepo("acme/front", { ".gitmodules": '[submodule "in"]\npath = in\nurl = ../hush-hush\n' });
-  front.git("read-tree", "HEAD");
-  front.git("update-index", "--add", "--cacheinfo", `160000,${hidden.head()},in`);
-  front.git("update-ref", "HEAD", front.git("commit-tree", front.git("write-tree"), "-p", "HEAD", "-m", "Link"));
-  front.setRole("outsider", "write");
-  const runAs = async (who: Visitor) =>
-    drydock.ended((await who.post("/api/v1/tasks", { repo: front.fullName, prompt: "look in" })).body.id);
-  expect(await runAs(writer)).toMatchObject({ status: "completed" });
-  expect(await runAs(stranger)).toMatchObject({ errorCode: "submodule_forbidden", usage: { steps: 0 } });
+describe("a submodule is no way to read a repository that is closed to oneself", () => {
+  const MODULES = '[submodule "in"]\npath = in\nurl = ../hush-hush\n';
+  const FORBIDDEN = { errorCode: "submodule_forbidden", usage: { steps: 0 } };
+
+  function commit(repo, entry: string) {
+    repo.git("read-tree", "HEAD");
+    repo.git("update-index", "--add", "--cacheinfo", entry);
+    repo.git("update-ref", "HEAD", repo.git("commit-tree", repo.git("write-tree"), "-p", "HEAD", "-m", "Link"));
+  }
+  function around(name: string, pinned = hidden.head()) {
+    const repo = github.createRepo(`acme/${name}`, { ".gitmodules": MODULES, empty: "" });
+    commit(repo, `160000,${pinned},in`);
+    repo.setRole("outsider", "write");
+    return repo;
+  }
+  const runAs = async (who: Visitor, repo, prompt = "look in") =>
+    drydock.ended((await who.post("/api/v1/tasks", { repo: repo.fullName, prompt })).body.id);
+
+  test("by one's own task, by an admin's, or by the snapshot that an admin's has left", async () => {
+    const front = around("front");
+    const { id, status } = await runAs(admin, front);
+    expect(status).toBe("completed");
+    expect(await statusFor(writer, id)).toBe(200);
+    expect((await stranger.get(`/api/v1/tasks/${id}/events`)).status).toBe(403);
+    const own = await runAs(stranger, front);
+    expect(own).toMatchObject(FORBIDDEN);
+    expect(await statusFor(stranger, own.id)).toBe(200);
+
+    commit(front, `100644,${front.git("rev-parse", "HEAD:empty")},.gitmodules`);
+    model.script("list it", [shell('echo "found: $(ls in)." > found')]);
+    const later = await runAs(stranger, front, "list it");
+    expect((await stranger.get(`/api/v1/tasks/${later.id}/diff`)).raw).toContain("+found: .");
+  });
+
+  test("by a commit that does not exist, from which a branch could move it", async () => {
+    const front = around("unpinned", "1".repeat(40));
+    await drydock.client.call("addRepository", { body: { repo: front.fullName } });
+    expect(await runAs(stranger, front)).toMatchObject(FORBIDDEN);
+  });
+
+  test("by the review of one's pull request", async () => {
+    const front = around("reviewed");
+    await drydock.client.call("watchRepository", { body: { name: front.fullName, mentions: true, reviewPulls: true } });
+    await front.as("outsider").push({ "new.txt": "new\n" }, { branch: "feature" });
+    await front.as("outsider").openPull({ head: "feature" });
+    const tasks = async () => (await admin.get(`/api/v1/tasks?repo=${front.fullName}`)).body.items;
+    await expect.poll(tasks).toMatchObject([{ submitter: "admin", ...FORBIDDEN }]);
+  });
 });
 
 test("a viewer cannot ask on GitHub either", async () => {
@@ -267,6 +305,17 @@ describe("when things change on GitHub", () => {
     await drydock.client.call("watchRepository", { body: { name: "acme/reused", mentions: true, reviewPulls: false } });
     expect((await person.post("/api/v1/tasks", stub("acme/reused"))).status).toBe(201);
     expect(await statusFor(person, id)).toBe(404);
+  });
+
+  test("nor does a request reach them once the name is another's", async () => {
+    const { repo } = await project("handed-on", "successor");
+    const mend = github.before(/handed-on\/collaborators/, { status: 503 }, { times: Number.POSITIVE_INFINITY });
+    await repo.as("maintainer").openIssue({ body: "@agent help" });
+    await github.delivered();
+    github.createRepo(repo.fullName, { a: "" });
+    mend();
+    const latest = async () => (await drydock.client.call("listGitHubRequests", {})).items[0];
+    await expect.poll(latest).toMatchObject({ refusal: expect.stringContaining("another repository's name") });
   });
 
   test("while GitHub does not answer, only admins get in", async () => {

@@ -1,5 +1,6 @@
 import type { Config } from "../../../core/config.ts";
 import type { Row } from "../../../core/database/client.ts";
+import { coAuthorOf } from "../../../core/github/co-authors.ts";
 import { addWrite } from "../../../core/github/outbox.ts";
 import type { TaskChange } from "../../../core/tasks/change.ts";
 import { allowCi, approve, approvePublishing, cancel, changeAs, retry } from "../../../core/tasks/operations.ts";
@@ -9,7 +10,7 @@ import { isAtRest } from "../../../protocol/task.ts";
 import { requestKey } from "../hear/signals.ts";
 import type { Ask } from "./ask.ts";
 import { Refusal, type Scene } from "./scene.ts";
-import { actorOf, coAuthorOf, giveWork, requireBelowCap, tasksOn, workingTask } from "./work.ts";
+import { actorOf, giveWork, requireBelowCap, tasksOn, workingTask } from "./work.ts";
 
 /** Does what a request says. Returns the task that it went to, if any. */
 export async function carryOut(scene: Scene, ask: Ask): Promise<string | undefined> {
@@ -57,7 +58,9 @@ export async function carryOut(scene: Scene, ask: Ask): Promise<string | undefin
       return actOn(own, allowCi);
     case "update":
       if (!own) return giveWork(scene, ask);
-      return actOn(own, (change) => updateBranch(change, { text: ask.words, coAuthor: coAuthorOf(scene, mention.by) }));
+      return actOn(own, (change) =>
+        updateBranch(change, { text: ask.words, coAuthor: coAuthorOf(core.github.webUrl, mention.by) }),
+      );
   }
 }
 

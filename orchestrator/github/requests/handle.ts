@@ -48,6 +48,7 @@ async function handleMention(core: Core, mention: Mention): Promise<void> {
       actor = await actorOf(scene, by);
       requireWriter(actor);
     }
+    await scene.requireSameRepository();
     const ask = await readAsk(scene, mention, words);
     if (trigger.kind !== "new_pull") await addWrite(db, { type: "eyes", repository, subject: ask.subject });
     await db.gitHubRequest.create({ data: { ...record, taskId: await carryOut(scene, ask) } });

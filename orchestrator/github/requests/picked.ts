@@ -1,8 +1,10 @@
 // Issues that are picked in the dashboard. They reach the model by the same steps as a label on them would.
+
 import { z } from "zod";
 import type { Core } from "../../../core/core.ts";
 import type { Row } from "../../../core/database/client.ts";
 import { Failure } from "../../../core/failure.ts";
+import { coAuthorOf } from "../../../core/github/co-authors.ts";
 import { explainGitHubError, statusOf } from "../../../core/github/errors.ts";
 import type { Actor } from "../../../core/people/actor.ts";
 import { findRepository } from "../../../core/tasks/repositories.ts";
@@ -13,7 +15,7 @@ import { readAsk, requireUnchanged } from "./ask.ts";
 import { writePrompt } from "./prompt.ts";
 import { Refusal, Scene } from "./scene.ts";
 import { withoutInvisible } from "./visible-text.ts";
-import { coAuthorOf, tasksOn, workingTask } from "./work.ts";
+import { tasksOn, workingTask } from "./work.ts";
 
 const PAGE = 100;
 const MAX_PAGES = 3;
@@ -75,7 +77,7 @@ export async function startIssue(core: Core, actor: Actor, picked: PickedIssue):
     // A call that is repeated while the first is under way makes no second task.
     idempotencyKey: `issue ${repositoryId} ${thread} ${tasks.length}`,
     task: { title, thread, origin: "issue", readOutsider: hasOutsider, previousId: workingTask(tasks)?.id },
-    message: { subject: title, coAuthor: by.id ? coAuthorOf(scene, by) : undefined },
+    message: { subject: title, coAuthor: by.id ? coAuthorOf(core.github.webUrl, by) : undefined },
   });
 }
 

@@ -50,6 +50,14 @@ export class Scene {
     return new Scene(core, repository, await core.github.client(repository.name, "converse"));
   }
 
+  /** Polling goes by name. Whoever has taken that over must not get the old repository's tasks, notes and secrets. */
+  async requireSameRepository(): Promise<void> {
+    const { name, githubId } = this.repository;
+    const { data } = await this.client.repos.get({ ...this.name });
+    if (String(data.id) !== githubId)
+      throw new Refusal(`${name} is now another repository's name. An admin can add it again in Settings.`, false);
+  }
+
   async pull(number: number): Promise<Pull> {
     return Pull.parse((await this.client.pulls.get({ ...this.name, pull_number: number })).data);
   }

@@ -1,4 +1,5 @@
 import type { Row } from "../../../core/database/client.ts";
+import { coAuthorOf } from "../../../core/github/co-authors.ts";
 import { type Actor, BUILT_IN_ADMIN } from "../../../core/people/actor.ts";
 import { requireBudget } from "../../../core/people/budgets.ts";
 import { changeAs, deliver, pullIsClosed } from "../../../core/tasks/operations.ts";
@@ -55,11 +56,6 @@ export async function actorOf({ core, repository }: Scene, { login, id: account 
   return { id, login, githubId, role: role ?? "member", maintains: repository.id, via: "GitHub" };
 }
 
-/** The address by which GitHub credits a commit to an account without showing its real one. */
-export function coAuthorOf({ core }: Scene, { login, id }: Person): string {
-  return `${login} <${id ? `${id}+` : ""}${login}@users.noreply.${core.github.webUrl.hostname}>`;
-}
-
 /** Stops a script, or anything else that answers Drydock with a request, from going on for ever. */
 export async function requireBelowCap({ core, repository }: Scene, thread: number): Promise<void> {
   const where = { repositoryId: repository.id, thread, createdAt: { gt: new Date(Date.now() - HOUR_MS) } };
@@ -102,7 +98,7 @@ export async function giveWork(scene: Scene, ask: Ask): Promise<string> {
       ask.lineComments.length ? "Address the review" : ((pull || current) && ask.words) || title,
       SUBJECT_LENGTH,
     ),
-    coAuthor: coAuthorOf(scene, mention.by),
+    coAuthor: coAuthorOf(core.github.webUrl, mention.by),
     lineThreads: [...new Set(ask.lineComments.map(({ id, in_reply_to_id }) => String(in_reply_to_id ?? id)))],
   };
   // Anyone can open a pull request. It is an admin who asked for each to be reviewed.
