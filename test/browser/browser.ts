@@ -74,15 +74,24 @@ export async function see(scope: Page | Locator, ...texts: (string | RegExp)[]):
   for (const text of texts) await scope.getByText(text).first().waitFor();
 }
 
-/** Checks a screen for accessibility in both themes and for overflow on a phone, and saves a picture of each. */
+/**
+ * Checks a screen for accessibility in both themes and for overflow on a phone.
+ * With SCREENSHOTS=1 it also saves a picture of each in test/output/.
+ */
 export async function inspect(page: Page, name: string): Promise<void> {
-  await page.evaluate(axe.source);
+  async function settle(look: string): Promise<void> {
+    await page.evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))");
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(OUTPUT, `${name}-${look}.png`), ...TOP_OF_PAGE });
+  }
+
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
-    await page.screenshot({ path: join(OUTPUT, `${name}-${colorScheme}.png`), ...TOP_OF_PAGE });
-    const violations = await page.evaluate<axe.Result[]>(
-      `axe.run({ resultTypes: ["violations"], preload: false }).then((results) => results.violations)`,
-    );
+    await settle(colorScheme);
+    // The themes differ only in their colours.
+    const runOnly = colorScheme === "dark" ? ["color-contrast", "link-in-text-block"] : undefined;
+    const options = JSON.stringify({ runOnly, resultTypes: ["violations"], preload: false });
+    const violations = await page.evaluate<axe.Result[]>(`axe.run(${options}).then((results) => results.violations)`);
     const serious = violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")
       .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
@@ -90,7 +99,7 @@ export async function inspect(page: Page, name: string): Promise<void> {
   }
 
   await page.setViewportSize(PHONE);
-  await page.screenshot({ path: join(OUTPUT, `${name}-phone.png`), ...TOP_OF_PAGE });
+  await settle("phone");
   expect.soft(await page.evaluate("document.documentElement.scrollWidth"), name).toBeLessThanOrEqual(PHONE.width);
   await page.setViewportSize(DESKTOP);
 }
