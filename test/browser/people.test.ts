@@ -20,7 +20,8 @@ test("an admin lets someone in, who signs in with GitHub and makes a token", asy
   await field(admin, "GitHub login").fill(" @Reader ");
   await button(admin, "Add").click();
   await field(admin, "Role of reader").selectOption("viewer");
-  await admin.getByRole("switch").check();
+  await admin.getByRole("switch").click();
+  await admin.getByRole("switch", { checked: true }).waitFor();
   await inspect(admin, "people");
 
   await button(page, "Continue with GitHub").click();

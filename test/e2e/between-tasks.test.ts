@@ -41,7 +41,9 @@ test.concurrent("attempts on different models are ranked with reasons, and anoth
     expect(Object.keys(repo.files(result.branch))).toEqual([".drydock.yml", file]);
     expect((await call("listAttempts", id)).items.find((one) => one.chosen).number).toBe(attempt);
   }
-  await expect(drydock.submit(repo, "x", { models: ["openai/gpt-5"] })).rejects.toThrow("no key for openai/gpt-5");
+  await expect(drydock.submit(repo, "x", { models: ["openai/gpt-5"] })).rejects.toThrow(
+    "openai/gpt-5 needs an API key",
+  );
 });
 
 test.concurrent("results conflict only where a real merge does, and Combine resolves and proves them", async ({

@@ -75,7 +75,7 @@ test.concurrent("the settings can approve, and a package that does not exist goe
   const { result } = await drydock.until(id, "completed");
   expect(lastSaid("without asking")).toContain("were not installed");
   expect(Object.keys(JSON.parse(repo.files(result.branch)["package.json"]).dependencies)).toEqual(["is-number"]);
-  await expect(approve(id)).rejects.toThrow("not waiting for packages");
+  await expect(approve(id)).rejects.toThrow("not waiting for approval");
 });
 
 test.for([

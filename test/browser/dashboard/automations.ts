@@ -27,7 +27,7 @@ test("an automation is saved with a schedule and a webhook, and its run is shown
   await see(page, "1 of 1 task finished");
   await link(page, "See the automation").click();
   await see(page, "On request", "1 started");
-  await page.getByRole("switch").uncheck();
+  await page.getByRole("switch", { checked: true }).click();
   await expect
     .poll(async () => (await drydock.client.call("listAutomations", {})).items)
     .toMatchObject([{ enabled: false, definition: { agent: "drydock", priority: "low", attempts: 2 } }]);

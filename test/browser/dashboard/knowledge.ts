@@ -31,7 +31,7 @@ test("a proposed note is edited and accepted on its task's page, and a remote se
   await field(page, "export_all").uncheck();
   await field(page, repo.fullName).check();
   await button(page, "Save").click();
-  await see(page, "61 of 63 tools", `For ${repo.fullName}`);
+  await see(page, "61 of 64 tools", `For ${repo.fullName}`);
   await inspect(page, "knowledge");
 
   await button(page, "More for tracker").click();

@@ -116,7 +116,7 @@ describe.concurrent("the command line", () => {
   });
 
   test("--max-cost reaches the task", async () => {
-    expect((await runOnRepo("Unpriced", "--max-cost", "$2.50", "-w")).stdout).toContain("There is a cost budget");
+    expect((await runOnRepo("Unpriced", "--max-cost", "$2.50", "-w")).stdout).toContain("There is a budget in dollars");
   });
 
   test.for([
