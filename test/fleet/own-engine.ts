@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type Docker from "dockerode";
 import { execa } from "execa";
@@ -19,7 +20,7 @@ export async function startOwnEngine(name: string) {
   const folder = `/var/lib/drydock-test-${name}`;
   const lock = await lockDataFolder(folder);
   const engine = await PrivateEngine.of(folder);
-  const stop = () => engine.stop().then(() => killOrphans(engine.host));
+  const stop = () => engine.stop().then(() => clearOrphans(engine.host, folder));
   const close = () => stop().finally(lock.release);
   try {
     const { docker, host } = await engine.start();
@@ -40,10 +41,16 @@ async function copyTools(from: Docker, to: Docker): Promise<void> {
   await follow(await to.loadImage(await from.getImage(tag).get()), () => {});
 }
 
-/** Docker 20.10 loses track of a container that is starting as it stops. Its shim names this engine's own socket. */
-async function killOrphans(host: string): Promise<void> {
+/**
+ * Docker 20.10 loses track of a container that is starting as it stops. It leaves the shim, which names this
+ * engine's own socket, and a mount that keeps the next engine from removing the container.
+ */
+async function clearOrphans(host: string, folder: string): Promise<void> {
   const find = async (...args: string[]) => (await execa("pgrep", args, { reject: false, lines: true })).stdout;
   const runtime = dirname(new URL(host).pathname);
   for (const shim of await find("-f", `^[^ ]*containerd-shim.* -address ${runtime}/`))
     await execa("sh", ["-c", 'kill -9 "$@"', "sh", ...(await find("-P", shim)), shim], { reject: false });
+  const mounts = (await readFile("/proc/mounts", "utf8")).split("\n").map((line) => line.split(" ")[1]);
+  for (const mount of mounts)
+    if (mount?.startsWith(`${folder}/`)) await execa("umount", ["--lazy", mount], { reject: false });
 }

@@ -24,7 +24,7 @@ export function crowd(stage: Stage): Promise<void> {
 
   return withInstall(stage, { DRYDOCK_CONCURRENCY: String(live) }, async (drydock, model) => {
     const answeredAt = new Map<string, number>();
-    let phase: "starting" | "at work" | "ending" = "starting";
+    let phase: "starting" | "at work" | "being weighed" | "ending" = "starting";
     const think = async ({ messages }: ModelRequest) => {
       const task = JSON.stringify(messages[1]);
       if (phase === "at work") add("a step, less the model's time (ms)", now() - Number(answeredAt.get(task)));
@@ -43,7 +43,10 @@ export function crowd(stage: Stage): Promise<void> {
     const dashboard = new WebSocket(drydock.url.replace("http", "ws") + LIVE_PATH, { headers }).on("error", () => {});
     const ids: string[] = [];
     const ends: Promise<unknown>[] = [];
-    const probing = probe(drydock, ids, (ms) => add(`the API while they are ${phase} (ms)`, ms));
+    const probing = probe(drydock, ids, () => {
+      const title = `the API while they are ${phase} (ms)`;
+      return (ms) => add(title, ms);
+    });
     try {
       const startingMs = await timed(async () => {
         for (let n = 0; n < live; n++) {
@@ -62,6 +65,7 @@ export function crowd(stage: Stage): Promise<void> {
 
       phase = "at work";
       await sleep(liveSeconds * 1000);
+      phase = "being weighed";
       const side = drydockSide(drydock, repo);
       const running = await side.containers();
       if (running.length < live) throw new Error(`Only ${running.length} sandboxes were live.`);
@@ -84,13 +88,13 @@ export function crowd(stage: Stage): Promise<void> {
 }
 
 /** Asks on a fixed beat, whether or not the last answer has come, so that a slow spell counts for all its length. */
-function probe(drydock: Drydock, ids: string[], record: (ms: number) => void) {
+function probe(drydock: Drydock, ids: string[], recorder: () => (ms: number) => void) {
   const requests: Promise<unknown>[] = [];
   const beat = setInterval(() => {
     const id = ids[requests.length % ids.length];
     if (!id) return;
     const paths = ["tasks?group=working", "task-counts", `tasks/${id}`, `tasks/${id}/history`, "workers"];
-    requests.push(timeRequest(drydock, `/api/v1/${paths[requests.length % paths.length]}`).then(record));
+    requests.push(timeRequest(drydock, `/api/v1/${paths[requests.length % paths.length]}`).then(recorder()));
     requests.at(-1)?.catch(() => {});
   }, PROBE_EVERY_MS);
   return {
