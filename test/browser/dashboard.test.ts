@@ -7,3 +7,4 @@ import "./dashboard/environments.ts";
 import "./dashboard/knowledge.ts";
 import "./dashboard/large.ts";
 import "./dashboard/automations.ts";
+import "./dashboard/decisions.ts";
