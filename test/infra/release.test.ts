@@ -1,4 +1,5 @@
 // RELEASE_NODE names the folder of another Node's programs, to install and run with.
+// RELEASE_FROM_GIT=1 also installs from a git URL, which takes a minute: npm builds it all again.
 import { once } from "node:events";
 import { chmodSync, chownSync, cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
@@ -64,50 +65,51 @@ test("all that the built code imports, also late, is a dependency", () => {
   expect(names.filter((name) => !(name in dependencies))).toEqual([]);
 });
 
-test.for([
-  ["npm pack", tarball],
-  ["a git URL", gitUrl],
-])("installed from %s, it runs the main job for a user who is not root", { timeout: 600_000 }, async ([, source]) => {
-  const [project, home] = [temporaryFolder("project"), temporaryFolder("home")];
-  chmodSync(project, 0o755);
-  await npm(project, "install", "--prefix", project, await source());
+test.for([["npm pack", tarball], ...(process.env.RELEASE_FROM_GIT ? [["a git URL", gitUrl]] : [])])(
+  "installed from %s, it runs the main job for a user who is not root",
+  { timeout: 600_000 },
+  async ([, source]) => {
+    const [project, home] = [temporaryFolder("project"), temporaryFolder("home")];
+    chmodSync(project, 0o755);
+    await npm(project, "install", "--prefix", project, await source());
 
-  const [model, github] = await Promise.all([startModel(), startGitHub()]);
-  const user = { cwd: home, extendEnv: false, ...(isRoot && { uid: NOBODY, gid: NOBODY }) };
-  const drydock = join(project, "node_modules/.bin/drydock");
-  const server = execa(drydock, ["up"], {
-    ...user,
-    env: {
-      PATH,
-      HOME: home,
-      DOCKER_HOST: await dockerSocketIn(home),
-      DRYDOCK_PORT: "0",
-      DRYDOCK_POOL_SIZE: "0",
-      DRYDOCK_BASE_IMAGE: inject("baseImage"),
-      DRYDOCK_MODEL: "compatible/scripted",
-      DRYDOCK_MODEL_BASE_URL: model.url,
-      DRYDOCK_MODEL_API_KEY: model.apiKey,
-      DRYDOCK_GITHUB_API_URL: github.apiUrl,
-      DRYDOCK_GITHUB_TOKEN: github.token,
-    },
-  });
-  onTestFinished(async () => {
-    server.kill("SIGINT");
-    await server.finally(dockerObjects(inject("dockerHost"), join(home, ".local/share/drydock")).removeAll);
-    await Promise.all([model.close(), github.close()]);
-  });
-  const [link] = /http:\S+/.exec(await Promise.race([once(server.stdout, "data"), server]).then(String));
+    const [model, github] = await Promise.all([startModel(), startGitHub()]);
+    const user = { cwd: home, extendEnv: false, ...(isRoot && { uid: NOBODY, gid: NOBODY }) };
+    const drydock = join(project, "node_modules/.bin/drydock");
+    const server = execa(drydock, ["up"], {
+      ...user,
+      env: {
+        PATH,
+        HOME: home,
+        DOCKER_HOST: await dockerSocketIn(home),
+        DRYDOCK_PORT: "0",
+        DRYDOCK_POOL_SIZE: "0",
+        DRYDOCK_BASE_IMAGE: inject("baseImage"),
+        DRYDOCK_MODEL: "compatible/scripted",
+        DRYDOCK_MODEL_BASE_URL: model.url,
+        DRYDOCK_MODEL_API_KEY: model.apiKey,
+        DRYDOCK_GITHUB_API_URL: github.apiUrl,
+        DRYDOCK_GITHUB_TOKEN: github.token,
+      },
+    });
+    onTestFinished(async () => {
+      server.kill("SIGINT");
+      await server.finally(dockerObjects(inject("dockerHost"), join(home, ".local/share/drydock")).removeAll);
+      await Promise.all([model.close(), github.close()]);
+    });
+    const [link] = /http:\S+/.exec(await Promise.race([once(server.stdout, "data"), server]).then(String));
 
-  const repo = github.createRepo("acme/shop", { ".drydock.yml": "test: test -f feature\n" });
-  model.script("Add the feature", [shell("echo works > feature")]);
-  const command = ["run", "--repo", "acme/shop", "--wait", "--json", "Add the feature"];
-  const { result } = JSON.parse((await execa(drydock, command, { ...user, env: { PATH, HOME: home } })).stdout);
-  expect([result.proof.verdict, repo.pulls.length, repo.files(result.branch).feature]).toEqual([
-    "passed",
-    1,
-    "works\n",
-  ]);
+    const repo = github.createRepo("acme/shop", { ".drydock.yml": "test: test -f feature\n" });
+    model.script("Add the feature", [shell("echo works > feature")]);
+    const command = ["run", "--repo", "acme/shop", "--wait", "--json", "Add the feature"];
+    const { result } = JSON.parse((await execa(drydock, command, { ...user, env: { PATH, HOME: home } })).stdout);
+    expect([result.proof.verdict, repo.pulls.length, repo.files(result.branch).feature]).toEqual([
+      "passed",
+      1,
+      "works\n",
+    ]);
 
-  const [script] = /\/assets\/[^"]+\.js/.exec(await (await fetch(link)).text());
-  expect((await fetch(new URL(script, link))).headers.get("content-type")).toContain("javascript");
-});
+    const [script] = /\/assets\/[^"]+\.js/.exec(await (await fetch(link)).text());
+    expect((await fetch(new URL(script, link))).headers.get("content-type")).toContain("javascript");
+  },
+);

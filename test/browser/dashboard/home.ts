@@ -106,7 +106,7 @@ test("a lost connection is shown, and what was missed arrives once it is back", 
     if (reachable) socket.connectToServer();
     else hangUp();
   });
-  await page.reload();
+  await page.goto("about:blank");
   const connected = page.waitForEvent("websocket");
   await page.goto(`${drydock.url}/#token=${drydock.token}`);
   await connected;
