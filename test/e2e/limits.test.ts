@@ -17,6 +17,7 @@ test("tasks beyond the concurrency wait in order, and one that is cancelled ther
   const ids = [];
   for (const n of [1, 2, 3, 4]) ids.push((await drydock.submit(repo, `berth ${n}`)).id);
   await held.reached();
+  await drydock.until(ids[0], "running");
   const statuses = await Promise.all(ids.map(async (id) => (await drydock.task(id)).status));
   expect(statuses).toEqual(["running", "queued", "queued", "queued"]);
   expect((await drydock.cancel(ids[2])).status).toBe("cancelled");
