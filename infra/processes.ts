@@ -10,6 +10,10 @@ export const isLinux = process.platform === "linux";
 /** Debian leaves the sbin folders, where dockerd lives, out of an ordinary user's PATH. */
 export const SEARCH_PATH = [process.env.PATH, "/usr/local/sbin", "/usr/sbin", "/sbin"].filter(Boolean).join(delimiter);
 
+const EXEC_TIMEOUT_MS = 30_000;
+const PF_EXITING = 0x4;
+const PF_KTHREAD = 0x200000;
+
 export type Command = [program: string, ...args: string[]];
 
 export function findProgram(name: string, folders = SEARCH_PATH.split(delimiter)): string | undefined {
@@ -22,11 +26,25 @@ export function asRoot(...command: Command): Command {
   return process.stdin.isTTY ? ["sudo", ...command] : ["sudo", "--non-interactive", ...command];
 }
 
-/** The command line of a process: empty for a zombie, undefined when there is no such process. */
+/** The command line of a process: empty for one that has ended, undefined when there is no such process. */
 export async function commandOf(pid: number): Promise<string | undefined> {
-  if (isLinux) return (await readIfPresent(`/proc/${pid}/cmdline`))?.replaceAll("\0", " ");
-  const { stdout, failed } = await execa("ps", ["-ww", "-o", "command=", "-p", String(pid)], { reject: false });
-  return failed ? undefined : stdout;
+  if (!isLinux) {
+    const { stdout, failed } = await execa("ps", ["-ww", "-o", "command=", "-p", String(pid)], { reject: false });
+    return failed ? undefined : stdout;
+  }
+  // It is also empty while a process changes its program, and that takes a while when the program is read from disk.
+  let command: string | undefined;
+  await waitUntil(async () => {
+    command = await readIfPresent(`/proc/${pid}/cmdline`);
+    return command !== "" || !(await runsProgram(pid));
+  }, EXEC_TIMEOUT_MS);
+  return command?.replaceAll("\0", " ");
+}
+
+/** By the flags in the ninth field of proc_pid_stat(5). The second is a name, which may hold spaces. */
+async function runsProgram(pid: number): Promise<boolean> {
+  const flags = (await readIfPresent(`/proc/${pid}/stat`))?.split(") ").at(-1)?.split(" ")[6];
+  return flags !== undefined && !(Number(flags) & (PF_EXITING | PF_KTHREAD));
 }
 
 /** The process in a pid file. Ids are reused, so it counts only if its command line holds the marker. */

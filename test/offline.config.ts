@@ -11,6 +11,7 @@ export default defineConfig({
       "environments/{detect,settings}",
       "github/text",
       "guards/{channel,parsers}",
+      "infra/processes",
       "knowledge/library",
       "models/environment",
       "outside/wires",
