@@ -3,8 +3,9 @@ import type { Row } from "../core/database/client.ts";
 import { Failure, Wait } from "../core/failure.ts";
 import { keepsChanges, needsAgent } from "../core/tasks/modes.ts";
 import { packagesWanted } from "../core/tasks/remarks.ts";
-import { changesOf, NO_CHANGES, NO_LEFTOVERS } from "./collect/collect.ts";
+import { changesOf, NO_CHANGES } from "./collect/collect.ts";
 import { treeWithout } from "./collect/leave-out.ts";
+import { leftoversOf } from "./collect/leftovers.ts";
 import { StartingPoint, unresolvedIn } from "./collect/starting-point.ts";
 import { storeResult } from "./collect/store.ts";
 import { mergeTrees } from "./git/merge.ts";
@@ -120,7 +121,8 @@ async function workWithoutAgent(prepared: Prepared, conversation: Conversation):
     ? await changesOf(prepared.repository.mirror, commits.baseCommit, await restate(prepared, parent))
     : NO_CHANGES;
   const { title = null, summary = "", warnings = [] } = parent ?? {};
-  const work = { ...changes, ...NO_LEFTOVERS, warnings, title, summary, remarks: { comments: [], replies: [] } };
+  const leftovers = await leftoversOf(prepared.worker.core.db, parent);
+  const work = { ...changes, ...leftovers, warnings, title, summary, remarks: { comments: [], replies: [] } };
   const result = await storeResult(prepared, work, {
     conversation,
     repairRounds: 0,

@@ -44,8 +44,12 @@ export interface Compaction {
   clip?: number;
 }
 
-/** `thread` is unset for the main conversation. */
-export type Entry = (Preamble | Prompt | Said | CallResult | Compaction) & { thread?: string };
+export type Entry = (Preamble | Prompt | Said | CallResult | Compaction) & {
+  /** Unset for the main conversation. */
+  thread?: string;
+  /** How much of its time the attempt had used, for the worker that takes it over. */
+  atMs?: number;
+};
 
 /** The first `length` entries of an attempt's transcript, which begins with those of the runs that it continues. */
 export async function readTranscript(db: Database, attemptId: number, length?: number): Promise<Entry[]> {

@@ -6,7 +6,7 @@ import { pipeline } from "node:stream/promises";
 import type { Program } from "../../protocol/channel.ts";
 import { STDERR_TAIL_BYTES } from "../../protocol/channel-rules.ts";
 import { commandEnv } from "./process/env.ts";
-import { kill, spawnAsUser } from "./process/user.ts";
+import { kill, spawnCommand } from "./process/user.ts";
 
 const NOT_FOUND = 127;
 
@@ -17,7 +17,7 @@ export async function serveProgram(
   headers: IncomingHttpHeaders,
 ): Promise<void> {
   const { argv, env }: Program = JSON.parse(Buffer.from(String(headers.program), "base64").toString());
-  const child = spawnAsUser(argv, { ...commandEnv(), ...env }, "pipe") as ChildProcessWithoutNullStreams;
+  const child = spawnCommand(argv, { ...commandEnv(), ...env }, "pipe") as ChildProcessWithoutNullStreams;
   const stop = (): void => void (child.pid && kill(-child.pid));
   signal.addEventListener("abort", stop);
   // Children that it leaves behind would hold its stdout open.

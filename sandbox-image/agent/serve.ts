@@ -11,7 +11,7 @@ import { beginSetup, configure, endSetup, runAsRoot } from "./setup/setup.ts";
 import { acceptConnection, listen, openPort } from "./tunnel.ts";
 import { capture, leftOutPatch, resultPack } from "./workspace/capture.ts";
 import { baseline, checkout, clone, receiveObjects, seal } from "./workspace/checkout.ts";
-import { indexIsFree } from "./workspace/index-refresh.ts";
+import { freeIndex } from "./workspace/index-refresh.ts";
 import { receiveLfsObject } from "./workspace/lfs.ts";
 
 interface CallContext {
@@ -37,14 +37,11 @@ const calls: Handlers = {
   baseline,
   listen,
   openPort,
-  stop: async () => killUserProcesses(),
-  seal: () => {
-    killUserProcesses();
-    return seal();
-  },
+  stop: killUserProcesses,
+  seal: () => killUserProcesses().then(seal),
   capture: async ({ stopProcesses }) => {
-    await indexIsFree();
-    if (stopProcesses) killUserProcesses();
+    if (stopProcesses) await killUserProcesses();
+    await freeIndex();
     return capture();
   },
 };

@@ -97,6 +97,25 @@ async function afterUndoingAll(): Caught {
   };
 }
 
+async function withProtectedChange(): Caught {
+  const ruled = createRepo({ ".drydock.yml": "paths: {deny: locked-*}" });
+  model.script("fenced in", [shell("echo old | tee locked-a locked-b"), tool("ask_user", { question: "More?" })]);
+  const held = holdAfter("Yes, more", [shell("echo new | tee locked-b locked-c work")]);
+  const { id } = await drydock.until((await drydock.submit(ruled, "fenced in")).id, "waiting");
+  await drydock.say(id, "Yes, more");
+  await held.reached();
+  await drydock.until(id, ({ result }) => result?.diff.files === 1);
+  return {
+    held,
+    async check() {
+      const { result } = await drydock.until(id, "completed");
+      expect(result.leftOut.toSorted()).toEqual(["locked-a", "locked-b", "locked-c"]);
+      const patch = await (await drydock.client.download(id, "left-out")).text();
+      expect(patch.match(/^\+.*/gm).join(" ")).toBe("+++ b/locked-b +new +++ b/locked-c +new +++ b/locked-a +old");
+    },
+  };
+}
+
 async function outlive(end: () => Promise<unknown>, tasks: Caught[], settings = {}): Promise<void> {
   const caught = await Promise.all(tasks);
   await end();
@@ -107,20 +126,21 @@ async function outlive(end: () => Promise<unknown>, tasks: Caught[], settings = 
 
 test("after kill -9 an attempt runs its calls again, but not one that was allowed once, and pays for none twice", () =>
   outlive(drydock.kill, [
-    inSubagent("killed", /run 3 calls again/),
+    inSubagent("killed", /running 3 calls again/),
     afterPermission(),
     inRepairOfTwoAttempts(),
     // Installing it takes a while.
-    ...(process.env.TEST_OUTSIDE_AGENTS ? [inSubagent("outside", /run 3 calls again/, { agent: "codex" })] : []),
+    ...(process.env.TEST_OUTSIDE_AGENTS ? [inSubagent("outside", /running 3 calls again/, { agent: "codex" })] : []),
   ]));
 
 test("after Ctrl-C a subagent goes on too", () =>
-  outlive(drydock.stop, [inSubagent("stopped", /^The agent goes on from its last step\.$/m)], {
+  outlive(drydock.stop, [inSubagent("stopped", /restored to the agent's last step\.$/m)], {
     DRYDOCK_CHECKPOINT_SECONDS: "0.001",
   }));
 
-test("after kill -9 an attempt goes on from its checkpoint", () =>
+test("after kill -9 an attempt goes on from its checkpoint, with what was left out of it", () =>
   outlive(drydock.kill, [
-    inSubagent("checkpointed", /^The agent goes on from its last step\.$/m, { checkpointed: true }),
+    inSubagent("checkpointed", /restored to the agent's last step\.$/m, { checkpointed: true }),
     afterUndoingAll(),
+    withProtectedChange(),
   ]));

@@ -11,60 +11,55 @@ const { model, drydock } = await startSuite({
   DRYDOCK_SANDBOX_PROCESSES: "48",
   DRYDOCK_SANDBOX_MEMORY_MB: "128",
   DRYDOCK_SANDBOX_DISK_MB: "24",
-  DRYDOCK_SANDBOX_CPUS: "0.3",
+  DRYDOCK_SANDBOX_CPUS: "0.5",
 });
 const repo = createRepo({ "README.md": "" });
 
 const KEEP = "echo kept > work.txt";
+/** `read -u 3` then waits for ever, and needs no process to do so. */
+const NEVER = "exec 3<> <(:)";
 const OVERRUNS = {
-  "forks without end": ["sandbox_processes", "48 processes", "while :; do sleep 600 & done"],
-  "forks in the background": [
-    "sandbox_processes",
-    "48 processes",
-    "spread() { spread & spread & sleep 600; }; spread & sleep 600",
-  ],
+  "forks without end": ["sandbox_processes", "48 processes", "while :; do read -u 3 & done"],
+  "forks in the background": ["sandbox_processes", "48 processes", "spread() { spread & spread & read -u 3; }; while :; do spread & done"],
   "eats memory": ["sandbox_memory", "128 MB of memory", "while :; do tail /dev/zero; done"],
-  "writes many files": [
-    "sandbox_disk",
-    "24 MB of files",
-    "for n in {1..30}; do head -c 1M /dev/zero > /tmp/$n; done; sleep 600",
+  // With the agent's rank, none of these is as large as the agent, so the kernel takes that and the container ends.
+  "takes the agent with it": [
+    "sandbox_memory",
+    "128 MB of memory",
+    "echo 0 > /proc/self/oom_score_adj; for n in {1..20}; do (printf -v x %8000000s; read -u 3) & done",
   ],
-  "writes one endless file": ["sandbox_disk", "24 MB of files", "cat /dev/zero > ~/endless; sleep 600"],
+  "writes many files": ["sandbox_disk", "24 MB of files", "for n in {1..30}; do head -c 1M /dev/zero > /tmp/$n; done"],
+  "writes one endless file": ["sandbox_disk", "24 MB of files", "cat /dev/zero > ~/endless"],
 };
 
 test("tasks that overrun end with their causes and keep their work, while their neighbour finishes", async () => {
-  const held = gate(shell("echo calm > calm.txt"));
-  model.script("calm neighbour", [held.turn]);
+  // A git that is killed leaves such a lock.
+  const held = gate(shell("echo calm > calm.txt; touch /var/lib/drydock/git/index.lock"));
+  model.script("calm neighbour", [shell("true"), held.turn]);
   const neighbour = await drydock.submit(repo, "calm neighbour");
   await held.reached();
 
   await Promise.all(
     Object.entries(OVERRUNS).map(async ([prompt, [errorCode, limit, command]]) => {
-      model.script(prompt, [shell(KEEP), shell(command)]);
-      const task = await drydock.run(repo, prompt);
+      // The shell may be killed too, or give up forking, and the agent then tries again.
+      model.script(prompt, [shell(KEEP), ...Array(7).fill(shell(`${NEVER}; ${command}; read -u 3`))]);
+      const task = await drydock.ended((await drydock.submit(repo, prompt)).id, 170_000);
       expect(task, prompt).toMatchObject({ status: "failed", errorCode, error: expect.stringContaining(limit) });
+      const notices = (await drydock.events(task.id)).flatMap((event) => (event.type === "notice" ? event.text : []));
+      expect(task.result, `${prompt}: ${notices.join("\n")}`).not.toBeNull();
       expect(String(await drydock.diff(task.id)), prompt).toContain("+kept\n");
+      console.log("DEBUG", prompt, notices.slice(1));
     }),
   );
   held.open();
-  await drydock.until(neighbour.id, "completed");
+  expect((await drydock.until(neighbour.id, "completed")).result.diff.files).toBe(1);
   await expect.poll(drydock.containers).toEqual([]);
-});
-
-test.concurrent("a sandbox that dies for want of memory says so", async () => {
-  // The kernel picks the largest process, and none of these is as large as the agent's own.
-  model.script("many small mouths", [
-    shell(
-      "head -c 31M /dev/zero > /dev/shm/a; for n in {1..30}; do (x=$(printf %4000000s); read -t 600 <> <(:)) & done; wait",
-    ),
-  ]);
-  expect(await drydock.run(repo, "many small mouths")).toMatchObject({ status: "failed", errorCode: "sandbox_memory" });
 });
 
 test.concurrent("tests that overrun are failed tests, and the result is kept", async () => {
   const tested = createRepo({ ".drydock.yml": "test: cat /dev/zero > /tmp/endless || sleep 600\n" });
   const { id } = await drydock.client.call("checkEnvironment", { body: { repo: tested.path } });
-  const { status, result } = await drydock.ended(id);
+  const { status, result } = await drydock.ended(id, 170_000);
   expect([status, result.proof.verdict]).toEqual(["completed", "failed"]);
   expect(result.proof.warnings.join()).toContain("24 MB of files");
 });

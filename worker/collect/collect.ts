@@ -7,6 +7,7 @@ import type { Mirror } from "../git/mirror.ts";
 import { brokeProtocol, type Channel, DownloadTooLarge } from "../sandbox/channel.ts";
 import { Overrun } from "../sandbox/overrun.ts";
 import { type Diff, diffCommits } from "./diff.ts";
+import type { Leftovers } from "./leftovers.ts";
 import { MAX_FILE_MB, receivePack } from "./receive.ts";
 
 const MAX_OBJECT_BYTES = 100 << 20;
@@ -15,14 +16,6 @@ const MAX_LFS_BYTES = 200 << 20;
 const MAX_LFS_OBJECTS = 10_000;
 const MAX_FILES = 100_000;
 const EMPTY = Buffer.alloc(0);
-
-/** What the agent changed but its commit cannot hold. */
-export interface Leftovers {
-  warnings: string[];
-  leftOut: string[];
-  leftOutPatch: Buffer;
-}
-export const NO_LEFTOVERS: Leftovers = { warnings: [], leftOut: [], leftOutPatch: EMPTY };
 
 export type Collected = Leftovers & { tree: string };
 
@@ -45,9 +38,9 @@ interface Occasion {
 
 /** Takes the agent's files out of its sandbox and into the mirror. Only a tree is taken: the worker makes the commit. */
 export function collect(channel: Channel, mirror: Mirror, occasion: Occasion): Promise<Collected> {
-  // What the agent left running may have taken all the processes or memory that git needs.
+  // What the agent left running may have taken all the processes or memory that git needs, or git was killed with it.
   return takeOut(channel, mirror, occasion).catch((error: unknown) =>
-    error instanceof Overrun && !occasion.interrupted
+    error instanceof Overrun || channel.isHalted
       ? takeOut(channel, mirror, { ...occasion, interrupted: true })
       : Promise.reject(error),
   );

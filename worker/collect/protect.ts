@@ -4,8 +4,7 @@ import type { Mirror } from "../git/mirror.ts";
 import { pathJudge } from "../run/rules/paths.ts";
 import { type Collected, MAX_PATCH_BYTES } from "./collect.ts";
 import { treeWithout } from "./leave-out.ts";
-
-const MAX_LISTED = 100;
+import { MAX_LISTED } from "./leftovers.ts";
 
 /** Takes changes to protected paths out of what the agent left, however it made them. They are kept as a patch. */
 export async function protectPaths(

@@ -6,8 +6,9 @@ import type { Remarks } from "../../protocol/remarks.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import type { Conversation } from "../run/conversation.ts";
 import { pathJudge } from "../run/rules/paths.ts";
-import type { Changes, Leftovers } from "./collect.ts";
+import type { Changes } from "./collect.ts";
 import { gatherForReview, storeForReview } from "./for-review.ts";
+import type { Leftovers } from "./leftovers.ts";
 
 const MAX_SUMMARY_LENGTH = 100_000;
 

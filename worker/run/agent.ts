@@ -6,7 +6,7 @@ import type { Channel } from "../sandbox/channel.ts";
 import { CallRunner } from "./calls.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import { Compactor } from "./compaction/compactor.ts";
-import { type WithHarness, withOwnHarness } from "./harness.ts";
+import { type Harness, type WithHarness, withOwnHarness } from "./harness.ts";
 import type { Rules } from "./rules/rules.ts";
 import type { Thread } from "./thread.ts";
 import { type Capability, NeedsPermission } from "./tool.ts";
@@ -14,6 +14,8 @@ import { type Capability, NeedsPermission } from "./tool.ts";
 const MAX_FRUITLESS_REPLIES = 4;
 const CUT_OFF = "Your reply was cut off at the output limit, and does not count. Give it again, whole but shorter.";
 const INTERRUPTED = "The run was interrupted before this call finished. Check what it did before you go on.";
+const RESTARTED =
+  "Your container was replaced. The working files were restored, but processes, ignored files and files outside the repository may be gone.";
 
 export interface AgentContext {
   channel: Channel;
@@ -40,11 +42,12 @@ export function runAgent(context: AgentContext, signal: AbortSignal): Promise<vo
     const system = [harness.system, ...capabilities.map(({ guidance }) => guidance)].filter(Boolean).join("\n\n");
     const tools = calls.specs.map((spec) => ({ type: "function" as const, ...spec }));
 
-    const news = await checkpoints.catchUp(harness, calls, (use) => withOwnHarness(channel, briefing, signal, use));
+    const wasBehind = checkpoints.isBehind;
+    if (wasBehind) await catchUp(context, harness, signal);
     try {
       await calls.answerOpen();
       thread.begin(system, tools);
-      if (news && thread.answer === undefined) thread.tell(news);
+      if (wasBehind && thread.answer === undefined) thread.tell(RESTARTED);
 
       for (let fruitless = 0; fruitless < MAX_FRUITLESS_REPLIES; ) {
         await Promise.all([conversation.readMessages(thread), conversation.job.journal.keepPace()]);
@@ -68,4 +71,15 @@ export function runAgent(context: AgentContext, signal: AbortSignal): Promise<vo
       throw error;
     }
   });
+}
+
+/** Runs the calls since the last checkpoint again in a new sandbox, and calls no model. */
+export function restoreFiles(context: AgentContext, signal: AbortSignal): Promise<void> {
+  return context.withHarness(context.channel, context.briefing, signal, (harness) => catchUp(context, harness, signal));
+}
+
+function catchUp(context: AgentContext, harness: Harness, signal: AbortSignal): Promise<void> {
+  const { channel, briefing, checkpoints } = context;
+  const here = new CallRunner(context, harness, signal);
+  return checkpoints.catchUp(harness, here, (use) => withOwnHarness(channel, briefing, signal, use));
 }

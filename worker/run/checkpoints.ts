@@ -3,11 +3,8 @@ import type { CallRunner } from "./calls.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Harness, WithHarness } from "./harness.ts";
 
-const RESTARTED =
-  "Your container was replaced. The working files were restored, but processes, ignored files and files outside the repository may be gone.";
-
 /**
- * Lets an attempt whose worker died go on from its last step. The transcript is stored step by step. The files are
+ * Lets an attempt whose worker or sandbox died go on from its last step. The transcript is stored step by step. The files are
  * stored now and then, and a new sandbox runs the calls since then again, which needs no model.
  */
 export class Checkpoints {
@@ -50,27 +47,25 @@ export class Checkpoints {
   }
 
   /**
-   * Brings a new sandbox's files up to the transcript, once. Returns what to tell the model, if anything.
+   * Brings a new sandbox's files up to the transcript.
    * An outside agent does not know a subagent's tools, so each call goes to the kind of harness that first ran it.
    */
   async catchUp(
     harness: Harness,
     here: Pick<CallRunner, "redo">,
     asSubagent: (use: Parameters<WithHarness>[3]) => Promise<void>,
-  ): Promise<string | undefined> {
-    if (!this.isBehind) return undefined;
+  ): Promise<void> {
     const { journal } = this.conversation.job;
-    const calls = this.callsSince().filter(({ result }) => result.ranInSandbox);
-    const redone = calls.length ? `, after it has run ${count(calls.length, "call")} again to restore the files` : "";
-    journal.notice("info", `The agent goes on from its last step${redone}.`);
     journal.step("Restoring the files");
+    const calls = this.callsSince().filter(({ result }) => result.ranInSandbox);
     for (const { call, result } of calls) {
       const redo = async (runner: Harness): Promise<void> => {
         for await (const _ of runner.run([call]));
       };
       await (here.redo(call, result.callId) ?? (result.thread ? asSubagent(redo) : redo(harness)));
     }
+    const redone = calls.length ? `, by running ${count(calls.length, "call")} again` : "";
+    journal.notice("info", `The files were restored to the agent's last step${redone}.`);
     this.isBehind = false;
-    return RESTARTED;
   }
 }

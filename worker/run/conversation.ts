@@ -3,6 +3,7 @@ import type { Database, Row } from "../../core/database/client.ts";
 import type { ToolCall } from "../../core/models/reply.ts";
 import { callsIn, type Entry, readTranscript, transcriptOf } from "../../core/transcript/entries.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
+import { Clock } from "./clock.ts";
 import { Thread } from "./thread.ts";
 
 const NOT_RUN = "This call was not run, or not to its end: a person declined it, or the run was cut short.";
@@ -10,6 +11,7 @@ const NOT_RUN = "This call was not run, or not to its end: a person declined it,
 /** An attempt's transcript, after those of the runs that it continues. It only ever grows. */
 export class Conversation {
   readonly main: Thread;
+  readonly clock: Clock;
   /** Where this attempt's own entries begin. */
   readonly inherited: number;
   /** The last message from a person that the model has been given. */
@@ -24,6 +26,7 @@ export class Conversation {
   ) {
     this.inherited = job.run.parent?.transcriptLength ?? 0;
     this.readUpTo = entries.reduce((last, entry) => (entry.type === "prompt" && entry.messageId) || last, 0);
+    this.clock = new Clock(entries.slice(this.inherited).at(-1)?.atMs ?? 0);
     this.main = new Thread(this, undefined);
   }
 
@@ -43,7 +46,7 @@ export class Conversation {
 
   /** Returns its position. */
   append(entry: Entry): number {
-    this.job.journal.transcript(this.entries.length, entry);
+    this.job.journal.transcript(this.entries.length, { ...entry, atMs: this.clock.ms });
     return this.entries.push(entry) - 1;
   }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Failure } from "../../core/failure.ts";
 
 const MAX_VALUES = 150_000;
 const MAX_DEPTH = 64;
@@ -18,4 +19,8 @@ export function parseUntrusted<Value>(schema: z.ZodType<Value>, message: unknown
   const parsed = schema.safeParse(message);
   if (parsed.success) return parsed.data;
   throw new TypeError(z.prettifyError({ issues: parsed.error.issues.slice(0, 1) }));
+}
+
+export function brokeProtocol(how: string): Failure {
+  return new Failure("sandbox_protocol", `The sandbox sent something that it should not: ${how.slice(0, 300)}`);
 }

@@ -2,7 +2,7 @@
 // disk. So the worker asks the engine, whose word the sandbox cannot change, and ends what stays at a limit.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../core/config.ts";
-import { Failure } from "../../core/failure.ts";
+import { messageOf } from "../../core/failure.ts";
 import { GitError } from "../git/git.ts";
 import { filledTheDisk, type Overrun, outOfMemory, tooManyProcesses, wroteTooMuch } from "./overrun.ts";
 
@@ -16,11 +16,11 @@ const MAX_MEMORY_KILLS = 5;
 /** The kernel may report one shortage several times. */
 const SAME_KILL_MS = 250;
 const RECENT_KILL_MS = 10_000;
-/** How long after a container's end the engine's word on its memory may come. */
-const EVENT_DELAY_MS = 500;
+/** How long after a failure the engine's word on memory may come. A container seldom ends for another reason. */
+const EVENT_DELAY_MS: Record<string, number> = { sandbox_error: 500, sandbox_lost: 5000 };
+const EVENT_POLL_MS = 100;
 /** Forks fail and processes end all the time, so the count hovers just below the limit. */
 const NEARLY = 0.95;
-const UNEXPLAINED = ["sandbox_lost", "sandbox_error"];
 const CANNOT_FORK = /EAGAIN|Resource temporarily unavailable|cannot fork/i;
 
 /** What the watch can find out about one sandbox, and do to it. */
@@ -39,7 +39,7 @@ export class Watch {
   private timer: NodeJS.Timeout | undefined;
   private writtenMb = 0;
   private walkMs = 0;
-  private wasAtProcessLimit = false;
+  private looksAtProcessLimit = 0;
   private memoryKills = 0;
   private killedAt = Number.NEGATIVE_INFINITY;
 
@@ -64,21 +64,27 @@ export class Watch {
   /** A sandbox may break at a limit before the watch has seen it there. This gives such a failure its true name. */
   async explain(error: unknown): Promise<unknown> {
     // Git's complaint is of a pack that the sandbox broke off.
-    if (!(error instanceof GitError || (error instanceof Failure && UNEXPLAINED.includes(error.code)))) return error;
-    if (CANNOT_FORK.test(error.message)) return tooManyProcesses(this.config);
+    const delayMs = EVENT_DELAY_MS[error instanceof GitError ? "sandbox_error" : String(Object(error).code)];
+    if (!delayMs) return error;
+    if (CANNOT_FORK.test(messageOf(error))) return tooManyProcesses(this.config);
     if (!this.timer) return error;
+    const failedAt = performance.now();
     const [writtenMb, isAtProcessLimit] = await Promise.all([
       this.sandbox.writtenMb().catch(() => 0),
       this.isAtProcessLimit().catch(() => false),
-      sleep(EVENT_DELAY_MS),
     ]);
     if (writtenMb >= this.config.sandboxDiskMb) return wroteTooMuch(this.config);
     if (isAtProcessLimit) return tooManyProcesses(this.config);
-    return performance.now() - this.killedAt < RECENT_KILL_MS ? outOfMemory(this.config) : error;
+    for (let waitedMs = 0; this.killedAt < failedAt - RECENT_KILL_MS; waitedMs += EVENT_POLL_MS) {
+      if (waitedMs >= delayMs || !this.timer) return error;
+      await sleep(EVENT_POLL_MS);
+    }
+    return outOfMemory(this.config);
   }
 
   private lookLater(): void {
-    const pauseMs = Math.max(MIN_PAUSE_MS, this.sandbox.crowd() * PAUSE_MS_FOR_EACH, this.walkMs * WALK_SHARE);
+    const usualMs = Math.max(MIN_PAUSE_MS, this.sandbox.crowd() * PAUSE_MS_FOR_EACH, this.walkMs * WALK_SHARE);
+    const pauseMs = this.looksAtProcessLimit === 1 ? MIN_PAUSE_MS : usualMs;
     // Sandboxes that started together are not looked at together.
     this.timer = setTimeout(() => this.look(), pauseMs * (1 + Math.random() / 4)).unref();
   }
@@ -103,9 +109,8 @@ export class Watch {
   }
 
   private async checkProcesses(): Promise<void> {
-    const isAtLimit = await this.isAtProcessLimit();
-    if (isAtLimit && this.wasAtProcessLimit) this.sandbox.halt(tooManyProcesses(this.config));
-    this.wasAtProcessLimit = isAtLimit;
+    this.looksAtProcessLimit = (await this.isAtProcessLimit()) ? this.looksAtProcessLimit + 1 : 0;
+    if (this.looksAtProcessLimit > 1) this.sandbox.halt(tooManyProcesses(this.config));
   }
 
   private async isAtProcessLimit(): Promise<boolean> {

@@ -6,7 +6,7 @@ import { constants as os } from "node:os";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { commandEnv } from "./env.ts";
 import { HeadAndTail } from "./head-and-tail.ts";
-import { kill, spawnAsUser } from "./user.ts";
+import { kill, spawnCommand } from "./user.ts";
 
 /** How long to wait for more output once a command has ended but left processes behind. */
 const LINGER_MS = 50;
@@ -69,7 +69,7 @@ function spawnOnPipe(argv: string[]): { child: ChildProcess; reader: Socket } {
   reader.on("end", () => idleFifos.push(path));
   const writer = openSync(path, fs.O_WRONLY);
   try {
-    return { child: spawnAsUser(argv, commandEnv(), ["ignore", writer, writer]), reader };
+    return { child: spawnCommand(argv, commandEnv(), ["ignore", writer, writer]), reader };
   } finally {
     closeSync(writer);
   }

@@ -1,28 +1,54 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { WORKSPACE } from "../../../protocol/tool-calls.ts";
 import { HELPER_ENV } from "./env.ts";
 
 export { WORKSPACE };
 
 const USER_ID = 1000;
+const OOM_SCORE = "/proc/self/oom_score_adj";
+const REAPING_MS = 5;
 
 /** Every process starts here, so that none has the agent process's user or capabilities. */
-export function spawnAsUser([file = "", ...args]: string[], env: NodeJS.ProcessEnv, stdio: StdioOptions): ChildProcess {
+function spawnAsUser([file = "", ...args]: string[], env: NodeJS.ProcessEnv, stdio: StdioOptions): ChildProcess {
   return spawn(file, args, { uid: USER_ID, gid: USER_ID, cwd: WORKSPACE, detached: true, env, stdio });
 }
 
-export function killUserProcesses(): void {
-  kill(-1);
+let ownScore: string | undefined;
+
+/** When memory runs out, the kernel takes a command before the agent or its git. A child inherits that rank. */
+export function spawnCommand(argv: string[], env: NodeJS.ProcessEnv, stdio: StdioOptions): ChildProcess {
+  ownScore ??= readFileSync(OOM_SCORE, "utf8");
+  writeFileSync(OOM_SCORE, "1000");
+  try {
+    return spawnAsUser(argv, env, stdio);
+  } finally {
+    writeFileSync(OOM_SCORE, ownScore);
+  }
 }
 
-export function kill(pid: number): void {
+let killing: Promise<void> | undefined;
+
+/** Waits until all are gone, for until then they count against the limits. Callers share one wait, and so one end. */
+export function killUserProcesses(): Promise<void> {
+  killing ??= (async () => {
+    while (kill(-1)) await sleep(REAPING_MS);
+  })().finally(() => {
+    killing = undefined;
+  });
+  return killing;
+}
+
+/** Returns whether there was any such process. */
+export function kill(pid: number, signal: NodeJS.Signals = "SIGKILL"): boolean {
   try {
-    process.kill(pid, "SIGKILL");
+    return process.kill(pid, signal);
   } catch {
-    // It has already ended.
+    return false;
   }
 }
 

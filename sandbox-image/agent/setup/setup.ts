@@ -49,7 +49,7 @@ export async function beginSetup(request: Request<"beginSetup">): Promise<void> 
 export async function endSetup({ needles }: Request<"endSetup">): Promise<ReturnType<Calls["endSetup"]>> {
   // First, because the watcher ends with the other processes.
   const read = (await inputs?.()) ?? null;
-  killUserProcesses();
+  await killUserProcesses();
   stopListening();
   const exported = Object.entries(state.env).filter(([, value]) => needles.some((needle) => value.includes(needle)));
   const leaks = [...exported.map(([name]) => `the variable ${name}`), ...(await changedFilesThatHold(needles))];

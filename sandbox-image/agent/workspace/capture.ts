@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Capture } from "../../../protocol/channel.ts";
-import { WORKSPACE } from "../process/user.ts";
+import { kill, WORKSPACE } from "../process/user.ts";
 import { state } from "../state.ts";
 import { type Bytes, git, gitStream, readable } from "./git.ts";
 import { lfsObjectsOf, storedInLfs } from "./lfs.ts";
@@ -13,16 +13,8 @@ let last = { tree: "", leftOut: [] as Change[] };
 
 /** Processes in the background are paused meanwhile, because git gives up when a file vanishes under it. */
 export function capture(): Promise<Capture> {
-  signalUserProcesses("SIGSTOP");
-  return buildResult().finally(() => signalUserProcesses("SIGCONT"));
-}
-
-function signalUserProcesses(signal: NodeJS.Signals): void {
-  try {
-    process.kill(-1, signal);
-  } catch {
-    // There are none.
-  }
+  kill(-1, "SIGSTOP");
+  return buildResult().finally(() => kill(-1, "SIGCONT"));
 }
 
 /** The checked-out commit, plus what changed since the sandbox was ready. */

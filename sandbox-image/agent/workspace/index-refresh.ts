@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { runProgram } from "../process/user.ts";
 import { GIT_DIR, git } from "./git.ts";
 
@@ -8,13 +9,14 @@ let refresh: Promise<unknown> | undefined;
  * that is over by the time its result is collected. A file that the agent changes meanwhile is simply not marked.
  */
 export function refreshIndex(): void {
-  // The agent's commands can kill it, and it would leave its lock behind.
-  const unlock = (): Promise<unknown> => runProgram(["rm", "-f", `${GIT_DIR}/index.lock`]).catch(() => {});
-  refresh ??= git(["update-index", "-q", "--refresh"]).catch(unlock);
+  refresh ??= git(["update-index", "-q", "--refresh"]).catch(() => {});
 }
 
-export async function indexIsFree(): Promise<void> {
+/** A git that was killed, by a command or at a limit, has left its lock behind. */
+export async function freeIndex(): Promise<void> {
   await refresh;
+  const locks = ["index", "scratch-index"].map((name) => `${GIT_DIR}/${name}.lock`).filter(existsSync);
+  if (locks.length) await runProgram(["rm", "-f", ...locks]);
 }
 
 /** For a caller that has had git read every file anyway. */
