@@ -45,21 +45,6 @@ test("broken tool calls are not asked for without end", async () => {
   expect(model.requests.filter(({ marker }) => marker === "garbled")).toHaveLength(4);
 });
 
-test("the time budget ends a command that is still running, and counts what was used before a takeover", async () => {
-  const held = gate();
-  model.script("half done", [shell("sleep 1.3"), held.turn]);
-  const { id } = await drydock.submit(repo, "half done");
-  await held.reached();
-  await drydock.stop();
-  held.open();
-  await drydock.restart({ DRYDOCK_MAX_MINUTES: "0.02" });
-  expect((await drydock.ended(id)).errorCode).toBe("time_budget");
-
-  model.script("sleepy", [shell("sleep 600")]);
-  expect(await drydock.run(repo, "sleepy")).toMatchObject({ status: "failed", errorCode: "time_budget" });
-  await expect.poll(drydock.containers).toEqual([]);
-});
-
 test("while the disk is low, new tasks wait and old snapshots go", async () => {
   expect(await drydock.images()).not.toEqual([]);
   await drydock.restart({ DRYDOCK_MIN_FREE_DISK_MB: String(2 ** 40) });
@@ -82,4 +67,20 @@ test("snapshots past their budget go, the least recently used first", async () =
   expect(await drydock.events(id)).toContainEqual(
     expect.objectContaining({ text: expect.stringContaining("Reusing the snapshot") }),
   );
+});
+
+// Last, since it leaves later tasks too little time.
+test("the time budget ends a command that is still running, and counts what was used before a takeover", async () => {
+  const held = gate();
+  model.script("half done", [shell("sleep 1.3"), held.turn]);
+  const { id } = await drydock.submit(repo, "half done");
+  await held.reached();
+  await drydock.stop();
+  held.open();
+  await drydock.restart({ DRYDOCK_MAX_MINUTES: "0.02" });
+  expect((await drydock.ended(id)).errorCode).toBe("time_budget");
+
+  model.script("sleepy", [shell("sleep 600")]);
+  expect(await drydock.run(repo, "sleepy")).toMatchObject({ status: "failed", errorCode: "time_budget" });
+  await expect.poll(drydock.containers).toEqual([]);
 });

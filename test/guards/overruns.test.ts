@@ -20,7 +20,11 @@ const KEEP = "echo kept > work.txt";
 const NEVER = "exec 3<> <(:)";
 const OVERRUNS = {
   "forks without end": ["sandbox_processes", "48 processes", "while :; do read -u 3 & done"],
-  "forks in the background": ["sandbox_processes", "48 processes", "spread() { spread & spread & read -u 3; }; while :; do spread & done"],
+  "forks in the background": [
+    "sandbox_processes",
+    "48 processes",
+    "spread() { spread & spread & read -u 3; }; while :; do spread & done",
+  ],
   "eats memory": ["sandbox_memory", "128 MB of memory", "while :; do tail /dev/zero; done"],
   // With the agent's rank, none of these is as large as the agent, so the kernel takes that and the container ends.
   "takes the agent with it": [
@@ -48,7 +52,6 @@ test("tasks that overrun end with their causes and keep their work, while their 
       const notices = (await drydock.events(task.id)).flatMap((event) => (event.type === "notice" ? event.text : []));
       expect(task.result, `${prompt}: ${notices.join("\n")}`).not.toBeNull();
       expect(String(await drydock.diff(task.id)), prompt).toContain("+kept\n");
-      console.log("DEBUG", prompt, notices.slice(1));
     }),
   );
   held.open();

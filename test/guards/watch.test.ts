@@ -42,7 +42,10 @@ test("on a disk that is nearly full, only a sandbox that is large and still grow
 test("a moment at the limit of processes, or a few commands that run out of memory, end nothing", async () => {
   const { watch, deeds } = watched({ processes: inTurn(1024, 10, 1024, 10) });
   for (let kills = 0; kills < 4; kills++) {
-    for (let reports = 0; reports < 10; reports++) watch.noteMemoryKill();
+    for (let reports = 0; reports < 6; reports++) {
+      watch.noteMemoryKill();
+      await vi.advanceTimersByTimeAsync(300);
+    }
     await vi.advanceTimersByTimeAsync(3000);
   }
   expect(deeds).toEqual([]);

@@ -113,7 +113,7 @@ export class AgentSession {
 
   /** If the sandbox is dead or cannot hand over its files, a new one makes them again from the last checkpoint. */
   private async keep({ channel }: AgentContext, stoppedBy?: unknown): Promise<Row.Result> {
-    const { job } = this.parts.prepared;
+    const { job, worker } = this.parts.prepared;
     try {
       return await this.store(channel, { stoppedBy });
     } catch (error) {
@@ -121,7 +121,8 @@ export class AgentSession {
       if (!isSandboxFault && channel.isOpen && !(stoppedBy instanceof Overrun)) throw error;
       // After an outage, whoever takes the job over does the same.
       await job.ruleOutOutage();
-      job.journal.notice("warning", `The sandbox could not hand over its files. ${messageOf(error)}`);
+      worker.core.log.warn({ err: error, task: job.run.taskId }, "a sandbox could not hand over its files");
+      job.journal.notice("warning", "The sandbox could not hand over its files, so a new one makes them again.");
     }
     await this.close();
     const fresh = await this.equip();

@@ -13,8 +13,8 @@ const PAUSE_MS_FOR_EACH = 50;
 const WALK_SHARE = 20;
 /** A command that is killed for its memory is news for the agent, which can try a smaller way. This many are not. */
 const MAX_MEMORY_KILLS = 5;
-/** The kernel may report one shortage several times. */
-const SAME_KILL_MS = 250;
+/** The kernel may report one shortage many times, and the engine writes to its disk before it passes on each report. */
+const SAME_KILL_MS = 2000;
 const RECENT_KILL_MS = 10_000;
 /** How long after a failure the engine's word on memory may come. A container seldom ends for another reason. */
 const EVENT_DELAY_MS: Record<string, number> = { sandbox_error: 500, sandbox_lost: 5000 };
