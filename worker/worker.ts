@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Core } from "../core/core.ts";
@@ -14,7 +15,7 @@ import { startHousekeeping, sweepDocker } from "./fleet/housekeeping.ts";
 import { Intake } from "./fleet/intake.ts";
 import { announce, listen, measure } from "./fleet/presence.ts";
 import type { Tracing } from "./fleet/tracing.ts";
-import { type Turnstile, turnstile } from "./fleet/turnstile.ts";
+import { Turnstile } from "./fleet/turnstile.ts";
 import { Repositories } from "./git/repositories.ts";
 import { SnapshotRegistry } from "./prepare/registry.ts";
 import { SnapshotStore } from "./prepare/snapshot-store.ts";
@@ -26,6 +27,7 @@ import { Pool } from "./sandbox/pool.ts";
 import { serveTerminals } from "./terminal/terminals.ts";
 
 const PUBLISH_CONCURRENCY = 4;
+const YIELD_MS = 500;
 
 /** What the phases of every job share. */
 export interface Worker {
@@ -75,7 +77,8 @@ export async function startWorker(core: Core, docker: Docker, sandboxImage: stri
   ]);
   const attempts = new Intake(worker, attemptInlet, {
     obstacle: (running) => (engineWatch.isUp ? capacity.obstacle(running) : "no_docker"),
-    shouldYield: () => capacity.shouldYield,
+    // A task that could not start here yet is left in the queue, where another worker may take it.
+    breathe: () => (capacity.shouldYield ? sleep(YIELD_MS) : containers.starting.lineHasMoved()),
     perform: (job) => runAttempt(worker, job),
     afterwards: () => void (hasLimits(config) && admitJobs(core)),
   });
@@ -124,7 +127,7 @@ async function assemble(core: Core, docker: Docker, sandboxImage: string): Promi
     ...parts,
     registry,
     tracing: isTraced ? (await import("./fleet/tracing.ts")).startTracing() : undefined,
-    storing: turnstile(2 * engine.NCPU),
+    storing: new Turnstile(2 * engine.NCPU),
     engineWatch: new EngineWatch(docker),
     capacity: new Capacity(config, engine, heavySlots),
     conflicts: new ConflictWatch(core, repositories),

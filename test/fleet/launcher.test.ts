@@ -1,6 +1,5 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { turnstile } from "../../worker/fleet/turnstile.ts";
 import { GitError, git, gitBytes, OutputTooLarge } from "../../worker/git/git.ts";
 import { createRepo } from "../support/git.ts";
 
@@ -28,15 +27,4 @@ test("each way to fail has its own error, and the next command runs", async () =
   process.kill(Number(execFileSync("pgrep", ["-P", String(process.pid), "-f", "function serve"])));
   await expect(cutOff).rejects.toThrow("has died");
   expect(await run("echo yes")).toBe("yes");
-});
-
-test("a turnstile lets few in at once, and is not held up by work that is stuck", async () => {
-  const through = turnstile(1);
-  const entered: string[] = [];
-  void through(() => new Promise(() => entered.push("stuck")));
-  const next = through(async () => entered.push("next"));
-  await new Promise(setImmediate);
-  expect(entered).toEqual(["stuck"]);
-  await next;
-  expect(entered).toEqual(["stuck", "next"]);
 });

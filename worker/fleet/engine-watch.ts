@@ -1,7 +1,5 @@
-import http from "node:http";
-import https from "node:https";
 import { finished } from "node:stream/promises";
-import Docker from "dockerode";
+import type Docker from "dockerode";
 import { pause } from "../../core/periodic.ts";
 
 const RECONNECT_MS = 500;
@@ -13,15 +11,14 @@ export class EngineWatch {
   private downAt = 0;
   private listening = new AbortController();
   private readonly stopping = new AbortController();
-  private readonly probe = new Docker();
   private readonly calls = new Set<(error: Error) => void>();
   private readonly loop: Promise<void>;
 
-  constructor(docker: Docker) {
-    // An engine that is shutting down refuses new connections, but still answers on those that are kept alive.
-    const { protocol } = docker.modem as { protocol?: string };
-    const agent = protocol === "https" ? new https.Agent() : new http.Agent();
-    this.probe.modem = Object.assign(Object.create(docker.modem), { agent, dial: docker.modem.dial });
+  constructor(private readonly docker: Docker) {
+    // An engine that is shutting down refuses new connections, but answers on those that are kept alive.
+    // It would seem to be up, and would start containers that it then loses track of.
+    // Not by an agent: the client formats each request's options for its debug log, with every socket in them.
+    Object.assign(docker.modem, { headers: { Connection: "close" } });
     this.trackCalls(docker.modem);
     this.loop = this.watch();
   }
@@ -58,7 +55,7 @@ export class EngineWatch {
       try {
         // No object has this label, so the stream stays empty.
         const filters = { label: ["drydock.nothing"] };
-        const events = await this.probe.getEvents({ filters, abortSignal: this.listening.signal });
+        const events = await this.docker.getEvents({ filters, abortSignal: this.listening.signal });
         this.isUp = true;
         await finished(events.resume());
       } catch {
@@ -75,7 +72,7 @@ export class EngineWatch {
       statusCodes: { 200: true },
       abortSignal: AbortSignal.timeout(PING_DEADLINE_MS),
     };
-    return new Promise((resolve) => this.probe.modem.dial(request, (error) => resolve(!error)));
+    return new Promise((resolve) => this.docker.modem.dial(request, (error) => resolve(!error)));
   }
 
   private noteOutage(): void {

@@ -12,7 +12,8 @@ const SILENCE_MS = 15_000;
 export interface Work {
   /** What keeps the worker from taking one more of these jobs. */
   obstacle(running: number): WorkerState | undefined;
-  shouldYield?(): boolean;
+  /** Waited for after each job that is taken. */
+  breathe?(): Promise<unknown>;
   perform(job: HeldJob): Promise<void>;
   afterwards?(): void;
 }
@@ -75,7 +76,7 @@ export class Intake {
       this.freed = new AbortController();
       try {
         if (this.obstacle) await pause(RECHECK_MS, this.freed.signal);
-        else if ((await this.takeOne()) && this.work.shouldYield?.()) await pause(RECHECK_MS, signal);
+        else if ((await this.takeOne()) && this.work.breathe) await orAbort(this.work.breathe(), signal);
       } catch (err) {
         if (!signal.aborted) this.worker.core.log.warn({ err }, "could not read the queue");
         await pause(RECHECK_MS, signal);

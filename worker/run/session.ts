@@ -134,7 +134,7 @@ export class AgentSession {
 
   private store(channel: Channel, occasion: Occasion): Promise<Row.Result> {
     const { prepared, conversation } = this.parts;
-    return prepared.worker.storing(async () => {
+    return prepared.worker.storing.pass(async () => {
       const { result: previous, earlier, repairRounds } = this;
       const work = await gatherWork({ ...this.parts, channel, previous, earlier }, occasion);
       const interim = occasion.interim ?? false;

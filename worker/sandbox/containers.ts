@@ -8,6 +8,7 @@ import { Failure, messageOf } from "../../core/failure.ts";
 import type { Log } from "../../core/log.ts";
 import { KIT } from "../../protocol/channel.ts";
 import { freeDiskMb } from "../fleet/capacity.ts";
+import { Turnstile } from "../fleet/turnstile.ts";
 import { Channel } from "./channel.ts";
 import { MemoryKills } from "./memory-kills.ts";
 import { socketPair } from "./socket-pair.ts";
@@ -34,6 +35,7 @@ export interface Sandbox {
 
 /** Starts and removes this install's containers. */
 export class Containers {
+  readonly starting: Turnstile;
   private readonly live = new Map<string, () => Promise<void>>();
   private readonly watches = new Map<string, Watch>();
   private readonly memoryKills: MemoryKills;
@@ -46,12 +48,21 @@ export class Containers {
     private readonly log: Log,
   ) {
     requireRuntime(config, engine);
+    this.starting = new Turnstile(2 * engine.NCPU);
     this.memoryKills = new MemoryKills(docker, `${INSTALL_LABEL}=${installId}`, (name) =>
       this.watches.get(name)?.noteMemoryKill(),
     );
   }
 
-  async start(image: string, signal: AbortSignal, { forSetup = false, kitFrom }: StartOptions = {}): Promise<Sandbox> {
+  start(image: string, signal: AbortSignal, options: StartOptions = {}): Promise<Sandbox> {
+    return this.starting.pass(() => this.startNow(image, signal, options), signal);
+  }
+
+  private async startNow(
+    image: string,
+    signal: AbortSignal,
+    { forSetup = false, kitFrom }: StartOptions,
+  ): Promise<Sandbox> {
     const name = `drydock-${randomBytes(8).toString("hex")}`;
     const container = this.docker.getContainer(name);
     const created = this.docker.createContainer({
