@@ -1,6 +1,6 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import { type Prisma, PrismaClient } from "./generated/client.ts";
-import { PatientPool } from "./pool.ts";
+import { KEEP_ALIVE, PatientPool } from "./pool.ts";
 
 export type * as Row from "./generated/client.ts";
 export type Database = PrismaClient;
@@ -17,13 +17,20 @@ function statementNameGenerator({ sql }: { sql: string }): string {
 }
 
 export function connectDatabase(url: string, leaseSeconds = 30): Database {
-  const options = [
+  const session = [
     // Prisma writes times without a zone, so the session's must be UTC whatever the server's is.
-    "-c timezone=UTC",
+    "SET timezone = 'UTC'",
     // A process that froze inside a transaction would keep its task's row locked, and so its task, for ever.
-    `-c idle_in_transaction_session_timeout=${Math.ceil(2 * leaseSeconds)}s`,
-  ].join(" ");
-  const pool = new PatientPool({ connectionString: url, max: 16, idleTimeoutMillis: 0, keepAlive: true, options });
+    `SET idle_in_transaction_session_timeout = '${Math.ceil(2 * leaseSeconds)}s'`,
+  ].join(";");
+  const pool = new PatientPool({
+    connectionString: url,
+    max: 16,
+    idleTimeoutMillis: 0,
+    ...KEEP_ALIVE,
+    // Not as start-up options, which a URL's own would replace and a pooler would refuse.
+    onConnect: (client) => client.query(session),
+  });
   return new PrismaClient({
     adapter: new PrismaPg(pool, { statementNameGenerator, disposeExternalPool: true }),
     transactionOptions: { maxWait: 30_000, timeout: 120_000 },

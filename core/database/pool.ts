@@ -6,6 +6,9 @@ const RETRY_MS = 250;
 /** Nothing listens, or the server is starting or stopping. */
 const PASSING = ["ECONNREFUSED", "ECONNRESET", "ENOENT", "57P03"];
 
+/** Firewalls forget an idle connection within minutes, and the system's first probe would come after two hours. */
+export const KEEP_ALIVE = { keepAlive: true, keepAliveInitialDelayMillis: 30_000 };
+
 type Connected = (error: Error | undefined, client: pg.PoolClient | undefined, done: () => void) => void;
 
 /** Waits out a restart of the server. Only connecting is tried again, so no statement runs twice. */

@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import pg from "pg";
 import type { Log } from "../log.ts";
+import { KEEP_ALIVE } from "./pool.ts";
 
 /** NOTIFY channels. A payload is an id at most: listeners read the rest from the tables. */
 export const TASK_CHANGED = "drydock_task_changed";
@@ -40,7 +41,7 @@ export class Wakeups extends EventEmitter<Signals> {
   }
 
   async connect(): Promise<void> {
-    const client = new pg.Client({ connectionString: this.url, keepAlive: true });
+    const client = new pg.Client({ connectionString: this.url, ...KEEP_ALIVE });
     this.client = client;
     this.connectedAt = Date.now();
     client.on("notification", ({ channel, payload = "" }) => this.emit(channel as typeof TASK_CHANGED, payload));

@@ -3,6 +3,7 @@ import { createPostgresBackend, type Job, type JobsOptions, type Processor, Queu
 import { Redis } from "ioredis";
 import pLimit from "p-limit";
 import type { Row } from "../database/client.ts";
+import { KEEP_ALIVE } from "../database/pool.ts";
 import { Failure, messageOf } from "../failure.ts";
 import type { Log } from "../log.ts";
 
@@ -160,7 +161,7 @@ export class JobQueue {
 }
 
 function onPostgres(connectionString: string): Backend {
-  const connection = { connectionString, migrate: true, max: 4, idleTimeoutMillis: 0 };
+  const connection = { connectionString, migrate: true, max: 4, idleTimeoutMillis: 0, ...KEEP_ALIVE };
   return {
     producer: (name) => new Queue(name, { connection }, createPostgresBackend),
     consumer: (name, work) => new Worker(name, work, { connection, ...CONSUMER_OPTIONS }, createPostgresBackend),

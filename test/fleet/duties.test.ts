@@ -1,4 +1,4 @@
-import { afterAll, expect, inject, test } from "vitest";
+import { afterAll, expect, inject, onTestFinished, test } from "vitest";
 import { connectDatabase } from "../../core/database/client.ts";
 import { migrate } from "../../core/database/migrations.ts";
 import { bookPace, holdDuty, onDuty } from "../../core/duties.ts";
@@ -40,4 +40,12 @@ test("acts that are booked at once are spaced, after a burst", async () => {
   const hour = 3_600_000;
   const waits = await Promise.all(Array.from({ length: 5 }, () => bookPace(db, "writes", hour, 2)));
   expect(waits.map((ms) => Math.round(ms / hour)).sort()).toEqual([0, 0, 1, 2, 3]);
+});
+
+test("sessions keep UTC, whatever options the database's URL has", async () => {
+  const url = new URL(database.url);
+  url.searchParams.set("options", "-c timezone=Asia/Tokyo");
+  const elsewhere = connectDatabase(String(url));
+  onTestFinished(() => elsewhere.$disconnect());
+  expect(await elsewhere.$queryRaw`SELECT current_setting('timezone') AS zone`).toEqual([{ zone: "UTC" }]);
 });

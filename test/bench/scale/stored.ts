@@ -54,6 +54,8 @@ async function pagesOf({ client }: Drydock): Promise<Record<string, string[]>> {
     "The oldest tasks": api("tasks?cursor=200"),
     "A task": api(`tasks/${id}`, `tasks/${id}/history`, `tasks/${id}/attempts`, `tasks/${id}/files`),
     "A day's timeline": api("timeline?minutes=1440"),
+    "A year's usage": api("usage?days=366"),
+    "Settings and automations": api("repositories", "people", "budgets/repository", "audit", "automations", "batches"),
     "Workers, health and metrics": [...api("workers"), "/healthz", "/metrics"],
   };
 }
