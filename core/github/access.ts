@@ -86,7 +86,9 @@ export class GitHubAccess {
     this.installations.delete(repository);
     const installation = await this.installationOf(repository);
     if (installation) return installation.mayChangeWorkflows;
-    const { headers } = await (await this.client(repository, "fetch")).repos.get({ ...splitName(repository) });
+    const client = await this.client(repository, "fetch");
+    // The token's scopes are in a header, which can change while the body does not.
+    const { headers } = await client.repos.get({ ...splitName(repository), headers: { "cache-control": "no-cache" } });
     return headers["x-oauth-scopes"]?.includes("workflow") ?? true;
   }
 

@@ -1,11 +1,12 @@
 import { Octokit } from "@octokit/rest";
 import { LRUCache } from "lru-cache";
 import { version } from "../package.ts";
-import { explainGitHubError, rateLimitWaitMs, statusOf } from "./errors.ts";
+import { errorInGraphQl, explainGitHubError, rateLimitWaitMs, statusOf } from "./errors.ts";
 import { Pacer } from "./pacer.ts";
 
 const REQUEST_DEADLINE_MS = 30_000;
 const CACHE_CHARACTERS = 32 << 20;
+const USUAL_PAGE_SIZE = 30;
 
 export type GitHubClient = Octokit;
 type Answer = Awaited<ReturnType<Octokit["request"]>>;
@@ -47,7 +48,8 @@ export function createClient(baseUrl: string, { token, pacer }: Credentials): Gi
 
   octokit.hook.wrap("request", async (request, options) => {
     const { url, method } = octokit.request.endpoint.parse(options);
-    const isCacheable = method === "GET" && options.request?.parseSuccessResponseBody !== false;
+    const isCacheable =
+      method === "GET" && options.request?.parseSuccessResponseBody !== false && !options.headers["cache-control"];
     const cached = isCacheable ? answers.get(url) : undefined;
     const send = async (renew: boolean): Promise<Answer> => {
       await pacer.admit(
@@ -63,7 +65,9 @@ export function createClient(baseUrl: string, { token, pacer }: Credentials): Gi
       const answer = await send(false).catch((error: unknown) =>
         statusOf(error) === 401 ? send(true) : Promise.reject(error),
       );
-      if (isCacheable && answer.headers.etag) answers.set(url, structuredClone(answer));
+      const refusal = options.query && errorInGraphQl(answer);
+      if (refusal) throw refusal;
+      if (isCacheable && answer.headers.etag && !isFullLastPage(url, answer)) answers.set(url, structuredClone(answer));
       return answer;
     } catch (error) {
       if (cached && statusOf(error) === 304) return structuredClone(cached);
@@ -72,6 +76,12 @@ export function createClient(baseUrl: string, { token, pacer }: Credentials): Gi
     }
   });
   return octokit;
+}
+
+/** An ETag covers only the body, so it stays the same when such a page gains a next one. */
+function isFullLastPage(url: string, { data, headers }: Answer): boolean {
+  const pageSize = Number(new URL(url).searchParams.get("per_page") ?? USUAL_PAGE_SIZE);
+  return Array.isArray(data) && data.length >= pageSize && !headers.link?.includes('rel="next"');
 }
 
 export function clientWith(apiUrl: string, token: string | undefined): GitHubClient {

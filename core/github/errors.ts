@@ -5,6 +5,9 @@ interface Answer {
   headers?: Record<string, string | undefined>;
 }
 
+/** Posting too fast can also come back as a failed validation. */
+const THROTTLED = /rate limit|abuse detection|"code":"abuse"|submitted too quickly/i;
+
 export class RateLimited extends Failure {
   constructor(readonly waitMs: number) {
     super(
@@ -34,10 +37,19 @@ export function isFinal(error: unknown): boolean {
   return isRefusal(error) && statusOf(error) !== 401;
 }
 
+/** GraphQL says no with status 200. This is the error that REST would have given, if the answer holds one. */
+export function errorInGraphQl({ data, headers }: { data: unknown; headers: object }): Error | undefined {
+  const { errors = [] } = (data ?? {}) as { errors?: { type?: string; message: string }[] };
+  if (!errors.length) return undefined;
+  const message = errors.map((error) => error.message).join(" ");
+  const status = /something went wrong/i.test(message) ? 502 : errors[0]?.type === "FORBIDDEN" ? 403 : 422;
+  return Object.assign(new Error(message), { response: { status, headers } });
+}
+
 /** How long GitHub wants to be left alone, if this error is its rate limit. */
 export function rateLimitWaitMs(error: unknown): number | undefined {
   const { status, headers = {} } = answerOf(error);
-  if (status !== 429 && !(status === 403 && /rate limit/i.test(messageOf(error)))) return undefined;
+  if (status !== 429 && !((status === 403 || status === 422) && THROTTLED.test(messageOf(error)))) return undefined;
   if (headers["retry-after"]) return Number(headers["retry-after"]) * 1000;
   const isSpent = headers["x-ratelimit-remaining"] === "0";
   return isSpent ? Math.max(1000, Number(headers["x-ratelimit-reset"]) * 1000 - Date.now()) : 60_000;

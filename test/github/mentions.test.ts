@@ -211,6 +211,28 @@ test.concurrent("a status comment that GitHub took but did not confirm is not po
   expect(stage.ours(repo, issue)).toHaveLength(1);
 });
 
+test.concurrent("many mentions at once wait out a rate limit, and lose nothing", async ({ expect }) => {
+  const repo = stage.repo();
+  model.script("one of many", [shell("touch made"), "Made."]);
+  const refusal = {
+    status: 403,
+    message: "You have exceeded a secondary rate limit.",
+    headers: { "retry-after": "1" },
+  };
+  github.before(`POST /repos/${repo.fullName}/issues/2/comments`, refusal);
+  github.before(`POST /repos/${repo.fullName}/pulls`, refusal);
+  for (let count = 0; count < 5; count++) await repo.as("maintainer").openIssue({ body: "@agent one of many" });
+
+  for (const issue of repo.issues) {
+    await stage.says(repo, issue, "The pull request is ready");
+    expect(stage.ours(repo, issue)).toHaveLength(1);
+    expect(repo.reactionsTo(issue)).toEqual(["eyes"]);
+  }
+  expect(repo.pulls.map(({ body }) => Number(/Fixes #(\d+)/.exec(body)[1])).sort()).toEqual(
+    repo.issues.map(({ number }) => number).sort(),
+  );
+});
+
 test("a delivery with a bad signature gets 401 and starts nothing, and one sent as a form works", async () => {
   const repo = stage.repo();
   github.setWebhook({ url: `${stage.drydock.url}/webhooks/github`, secret: "a guess" });
