@@ -3,6 +3,7 @@ import { scheduleOf } from "../../core/automations/automations.ts";
 import { resumeBatches } from "../../core/automations/batches.ts";
 import { fireDue } from "../../core/automations/firing.ts";
 import type { Core } from "../../core/core.ts";
+import { MINUTE_MS } from "../../core/deadline.ts";
 import type { JobQueue } from "../../core/jobs/queue.ts";
 import { every, type Stoppable } from "../../core/periodic.ts";
 import { sha256 } from "../../core/secrets.ts";
@@ -59,8 +60,11 @@ export class Clock implements Stoppable {
     // Automations with the same times share a scheduler, which is named after them.
     const schedules = rows.flatMap((row) => scheduleOf(row) ?? []);
     const wanted = new Map(schedules.map((schedule) => [sha256(JSON.stringify(schedule)), schedule]));
-    const present = (await schedulers.getJobSchedulers()).map(({ key }) => key);
-    for (const key of present) if (!wanted.delete(key)) await schedulers.removeJobScheduler(key);
+    for (const { key, next = 0 } of await schedulers.getJobSchedulers()) {
+      // One whose next job BullMQ once failed to add stays listed, and never fires again.
+      const isAlive = next > Date.now() - MINUTE_MS;
+      if (!isAlive || !wanted.delete(key)) await schedulers.removeJobScheduler(key);
+    }
     for (const [key, { cron, timeZone }] of wanted) {
       await schedulers.upsertJobScheduler(key, { pattern: cron, tz: timeZone }, TIDY);
     }

@@ -28,8 +28,9 @@ export async function writeCommit(
   // An SSH key is given by its path, and a GPG key by its id.
   const format = signingKey?.includes("/") ? "ssh" : "openpgp";
   const args = [
-    "-c",
-    `gpg.format=${format}`,
+    // The user's settings are read for their signing program. They must not refuse a bare repository or relabel the text.
+    "--git-dir=.",
+    ...["-c", "i18n.commitEncoding=UTF-8", "-c", `gpg.format=${format}`],
     "commit-tree",
     commit.tree,
     ...commit.parents.flatMap((parent) => ["-p", parent]),

@@ -38,6 +38,8 @@ export const HOST_ENV: NodeJS.ProcessEnv = {
   ),
   LC_ALL: "C",
   GIT_TERMINAL_PROMPT: "0",
+  // For new mirrors. Git 3.0 is to make SHA-256 the default, into which nothing from GitHub can be fetched.
+  GIT_DEFAULT_HASH: "sha1",
 };
 
 /** For work on a mirror, where the user's settings must not change a diff or sign a commit. */
