@@ -9,7 +9,7 @@ import { visibleRepositories } from "../people/access.ts";
 import type { Actor } from "../people/actor.ts";
 import { noSuchTask } from "./change.ts";
 import { findRepository } from "./repositories.ts";
-import { searchQuery } from "./search.ts";
+import { foundBy, idBeginsWith, newestFound } from "./search.ts";
 import { getTasks, type Page, type PageQuery } from "./views.ts";
 
 const { sql, join } = Prisma;
@@ -18,12 +18,13 @@ const NAMED_CANDIDATES = 5;
 export async function listTasks(
   core: Core,
   actor: Actor,
-  { cursor, limit, ...filter }: Partial<TaskFilter> & PageQuery,
+  { cursor, limit, search, ...filter }: Partial<TaskFilter> & PageQuery,
 ): Promise<Page<Task>> {
-  const rows = await core.db.$queryRaw<{ id: string; number: number }[]>`
-    SELECT id, number FROM ${await matching(core, actor, filter)}
-    ${cursor ? sql`AND number <= ${Number(cursor)}` : Prisma.empty}
-    ORDER BY number DESC LIMIT ${limit + 1}`;
+  const tasks = sql`${await matching(core, actor, filter)} ${cursor ? sql`AND number <= ${Number(cursor)}` : Prisma.empty}`;
+  const rows = search?.trim()
+    ? await newestFound(core.db, tasks, search.trim(), limit + 1)
+    : await core.db.$queryRaw<{ id: string; number: number }[]>`
+        SELECT id, number FROM ${tasks} ORDER BY number DESC LIMIT ${limit + 1}`;
   const ids = rows.slice(0, limit).map(({ id }) => id);
   return { items: (await getTasks(core.db, ids)).reverse(), nextCursor: rows[limit]?.number.toString() ?? null };
 }
@@ -58,23 +59,7 @@ export async function matching(core: Core, actor: Actor, filter: Partial<TaskFil
     // Only `=` lets the index give the order too.
     group && (group.length === 1 ? sql`"group" = ${group[0]}::"Group"` : sql`"group" = ANY(${group}::"Group"[])`),
     mine && sql`"userId" = ${actor.id}`,
-  ].filter((condition) => !!condition);
-  // OFFSET makes the search run first, on its own index. Else a rare word could be sought row by row, newest first.
-  const tasks = search?.trim() ? sql`(SELECT * FROM "Task" WHERE ${foundBy(search.trim())} OFFSET 0)` : sql`"Task"`;
-  return sql`${tasks} AS task WHERE ${join(conditions, " AND ")}`;
-}
-
-function foundBy(search: string): Prisma.Sql {
-  const number = Number(/^#(\d{1,9})$/.exec(search)?.[1]);
-  if (number) return sql`(thread = ${number} OR "pullNumber" = ${number})`;
-  const query = searchQuery(search);
-  if (!query) return sql`FALSE`;
-  const byWords = sql`array_to_tsvector(string_to_array(words, ' ')) @@ ${query}::tsquery`;
-  return /^[\da-f]{4,}$/i.test(search) ? sql`(${byWords} OR ${idBeginsWith(search)})` : byWords;
-}
-
-/** Ids are hexadecimal. As a range, this can use the primary key whatever the collation. */
-function idBeginsWith(prefix: string): Prisma.Sql {
-  const lower = prefix.toLowerCase();
-  return sql`(id BETWEEN ${lower} AND ${`${lower}g`} AND starts_with(id, ${lower}))`;
+    search?.trim() && foundBy(search.trim()),
+  ].filter((condition) => typeof condition === "object");
+  return sql`"Task" AS task WHERE ${join(conditions, " AND ")}`;
 }
