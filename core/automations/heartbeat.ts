@@ -10,12 +10,15 @@ const MAX_RECALLED_LENGTH = 4000;
 /** How the idempotency key of a heartbeat's task starts. So a task that ends needs no query to know that it is one. */
 export const HEARTBEAT_KEY = "heartbeat:";
 
+type Answer = Pick<Row.Result, "summary" | "commit">;
+
 /** A reply with any other word in it counts as a finding, since hiding one is the worse mistake. */
-export function isSilentHeartbeat(
-  task: Pick<Row.Task, "idempotencyKey">,
-  { summary, commit }: Pick<Row.Result, "summary" | "commit">,
-): boolean {
-  return Boolean(task.idempotencyKey?.startsWith(HEARTBEAT_KEY)) && !commit && SILENCE.test(summary);
+export function isAllClear({ summary, commit }: Answer): boolean {
+  return !commit && SILENCE.test(summary);
+}
+
+export function isSilentHeartbeat(task: Pick<Row.Task, "idempotencyKey">, answer: Answer): boolean {
+  return Boolean(task.idempotencyKey?.startsWith(HEARTBEAT_KEY)) && isAllClear(answer);
 }
 
 export function heartbeatPrompt(checklist: string, lastReport: string | undefined): string {
@@ -31,7 +34,7 @@ export function heartbeatPrompt(checklist: string, lastReport: string | undefine
   ].join("\n\n");
 }
 
-type Report = Pick<Row.Result, "summary" | "commit"> & Pick<Row.Task, "readOutsider">;
+type Report = Answer & Pick<Row.Task, "readOutsider">;
 
 /** What a heartbeat last found in a repository, however many silent runs ago. */
 export async function lastReport(

@@ -1,4 +1,5 @@
 import type { Proof, Verdict } from "../../protocol/proof.ts";
+import { isAllClear } from "../automations/heartbeat.ts";
 import type { Row } from "../database/client.ts";
 import { count } from "../text.ts";
 import { proofOf, proofWith } from "./proof.ts";
@@ -25,11 +26,20 @@ const linesOf = ({ result }: Entry): number => (result?.additions ?? 0) + (resul
 /** Each counts only where all before it are equal. */
 const CRITERIA: Criterion[] = [
   {
-    mark: ({ status }) => (status === "completed" ? 0 : status === "waiting" ? 1 : 2),
+    mark: ({ status }) => Number(status !== "completed" && status !== "waiting"),
     reason: (better, worse) =>
       better.status === "waiting"
         ? `It can go on, and attempt ${worse.number} cannot.`
         : `It finished, and attempt ${worse.number} did not.`,
+  },
+  {
+    // A heartbeat is silent only if none of its attempts has found anything.
+    mark: ({ result }) => Number(result !== null && isAllClear(result)),
+    reason: (_, worse) => `It has something to report, and attempt ${worse.number} has not.`,
+  },
+  {
+    mark: ({ status }) => Number(status === "waiting"),
+    reason: (_, worse) => `It finished, and attempt ${worse.number} did not.`,
   },
   {
     mark: ({ result }) => Number(!result?.changed),

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isSilentHeartbeat } from "../../core/automations/heartbeat.ts";
 import { checkSchedule, nextTime, nextTimes } from "../../core/automations/schedule.ts";
+import { rank } from "../../core/tasks/ranking.ts";
 
 test.for([
   ["an hour that the clocks skip", "30 2 * * *", "2027-03-13", ["03-13T07:30", "03-14T07:30", "03-15T06:30"]],
@@ -56,4 +57,17 @@ test("only a heartbeat that says and changes nothing else is silent", () => {
     isSilent("NOTHING_TO_REPORT", "abc"),
     isSilent("NOTHING_TO_REPORT", null, "batch:1"),
   ]).not.toContain(true);
+});
+
+test.for(["completed", "waiting"])("a %s attempt with a finding ranks above one with none", (found) => {
+  const attempts = [
+    ["failed", ""],
+    ["completed", "NOTHING_TO_REPORT"],
+    [found, "The disk is full."],
+  ].map(([status, summary], index) => ({
+    number: index + 1,
+    status,
+    result: { summary, commit: null, warnings: [], proofJson: '{"verdict":"untested"}' },
+  }));
+  expect(rank(attempts as never).map(({ number }) => number)).toEqual([3, 2, 1]);
 });
