@@ -72,4 +72,10 @@ export type Spending = z.infer<typeof Spending>;
 export const Ledger = z.object({ usual: Dollars, items: z.array(Spending) });
 export type Ledger = z.infer<typeof Ledger>;
 
+export const Submodule = z.object({
+  url: z.string().regex(/^[^\p{Cc}\p{Cs}]{1,1000}$/u, "A submodule's URL is one line of up to 1,000 characters."),
+  approved: z.boolean().nullable().describe("False leaves its folder empty. While it is null, tasks fail."),
+});
+export type Submodule = z.infer<typeof Submodule>;
+
 export const SharedRepository = z.object({ id: z.string(), name: z.string(), shared: z.boolean() });

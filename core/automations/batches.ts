@@ -9,11 +9,13 @@ import { type Actor, asActor } from "../people/actor.ts";
 import { requireBudget } from "../people/budgets.ts";
 import { sha256 } from "../secrets.ts";
 import { checkSubmission, submitTask } from "../tasks/submit.ts";
-import { headline, storable } from "../text.ts";
+import { headline } from "../text.ts";
 import { HEARTBEAT_KEY, heartbeatPrompt, lastReport } from "./heartbeat.ts";
+import { refuse } from "./refusals.ts";
 
 const TITLE_LENGTH = 72;
-const CHECKS_AT_ONCE = 4;
+/** Half of the database's connections. One after another, each would wait its turn behind the tasks that have begun. */
+const AT_ONCE = 8;
 const RESUMED_AT_ONCE = 20;
 
 export type TaskOptions = Omit<NewBatch, "repos">;
@@ -27,7 +29,7 @@ export interface Order {
 
 /** The ids of the repositories, each once, if the actor could submit this task to all of them. */
 export async function checkRepositories(core: Core, actor: Actor, { repos, ...options }: NewBatch): Promise<string[]> {
-  const ids = await pLimit(CHECKS_AT_ONCE).map(new Set(repos), async (repo) => {
+  const ids = await pLimit(AT_ONCE).map(new Set(repos), async (repo) => {
     const { task } = await checkSubmission(core, actor, { ...options, repo });
     return task.repositoryId;
   });
@@ -77,17 +79,18 @@ export async function startTasks(core: Core, batch: Row.Batch): Promise<void> {
     where: { id: { in: owed.map(({ repositoryId }) => repositoryId) } },
     orderBy: { name: "asc" },
   });
-  for (const repository of repositories) {
-    const data = await startTask(core, actor, batch, order, repository).then(
-      (taskId) => ({ outcome: "started" as const, taskId, reason: null }),
+  await pLimit(AT_ONCE).map(repositories, (repository) =>
+    startTask(core, actor, batch, order, repository).then(
+      (taskId) => {
+        const where = { batchId: batch.id, repositoryId: repository.id };
+        return db.batchItem.updateMany({ where, data: { outcome: "started", taskId, reason: null } });
+      },
       (err: unknown) => {
         if (!(err instanceof Failure)) core.log.error({ err, batch: batch.id }, "could not make a batch's task");
-        return { outcome: "failed" as const, reason: storable(messageOf(err)) };
+        return db.$transaction((tx) => refuse(tx, batch, repository, messageOf(err)));
       },
-    );
-    const where = { batchId: batch.id, repositoryId: repository.id, outcome: { not: "started" as const } };
-    await db.batchItem.updateMany({ where, data });
-  }
+    ),
+  );
   await db.batch.updateMany({ where: { id: batch.id }, data: { json: null } });
 }
 

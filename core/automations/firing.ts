@@ -4,6 +4,7 @@ import type { Row, Transaction } from "../database/client.ts";
 import { Failure } from "../failure.ts";
 import { noSuchAutomation, scheduleOf } from "./automations.ts";
 import { type Order, startTasks, type TaskOptions } from "./batches.ts";
+import { refuse } from "./refusals.ts";
 import { nextTime } from "./schedule.ts";
 
 /** Runs that made a task are kept with it. Of the others, this many. */
@@ -74,17 +75,17 @@ async function record(
   const busy = await busyRepositories(tx, id);
   const repositories = await tx.repository.findMany({
     where: { id: { in: automation.repositoryIds } },
-    select: { id: true },
+    select: { id: true, name: true },
   });
   const items = repositories.map(({ id: repositoryId }) => {
-    const reason = stopped ?? busy.get(repositoryId);
-    return { repositoryId, reason, outcome: stopped ? "failed" : reason ? "skipped" : "pending" } as const;
+    const reason = stopped ? undefined : busy.get(repositoryId);
+    return { repositoryId, reason, outcome: reason ? "skipped" : "pending" } as const;
   });
 
   const options: TaskOptions = JSON.parse(automation.json);
   const prompt = event ? `${options.prompt}\n\n${event}` : options.prompt;
   const order: Order = { options: { ...options, prompt }, heartbeat, readOutsider: Boolean(event) };
-  const json = items.some(({ outcome }) => outcome === "pending") ? JSON.stringify(order) : null;
+  const json = !stopped && items.some(({ outcome }) => outcome === "pending") ? JSON.stringify(order) : null;
   const batch = await tx.batch.create({
     data: {
       automationId: id,
@@ -96,6 +97,7 @@ async function record(
       items: { createMany: { data: items } },
     },
   });
+  if (stopped) for (const repository of repositories) await refuse(tx, batch, repository, stopped);
   await forgetOldRuns(tx, id);
   return { batch, isRepeat: false };
 }

@@ -1,11 +1,4 @@
-import type { Account } from "./permissions.ts";
-
 /** The address by which GitHub credits a commit to an account without showing its real one. */
 export function coAuthorOf(webUrl: URL, { login, id }: { login: string; id?: number }): string {
   return `${login} <${id ? `${id}+` : ""}${login}@users.noreply.${webUrl.hostname}>`;
-}
-
-export function accountIn(coAuthor: string): Account {
-  const [, login = "", githubId = null] = /^(\S+) <(?:(\d+)\+)?/.exec(coAuthor) ?? [];
-  return { login, githubId };
 }

@@ -8,9 +8,8 @@ export type Level = "none" | "read" | "write";
 
 /** Undefined if the repository is gone, or its name is now another's. */
 type Visibility = "public" | "private" | undefined;
-export type Account = Pick<Row.User, "login" | "githubId">;
-/** Without an id, it is whichever repository has that name now. */
-type Repository = { name: string; githubId?: string | null };
+type Account = Pick<Row.User, "login" | "githubId">;
+type Repository = Pick<Row.Repository, "name" | "githubId">;
 
 const QUESTIONS_AT_ONCE = 8;
 const MAX_ANSWERS = 20_000;
@@ -53,7 +52,7 @@ export class Permissions {
 
 async function visibilityOf(client: GitHubClient, { name, githubId }: Repository): Promise<Visibility> {
   const found = await unlessRefused(client.repos.get({ ...splitName(name) }));
-  if (!found || (githubId !== undefined && String(found.id) !== githubId)) return undefined;
+  if (!found || String(found.id) !== githubId) return undefined;
   return found.private ? "private" : "public";
 }
 

@@ -2,7 +2,7 @@
 import type { Core } from "../core.ts";
 import type { Row } from "../database/client.ts";
 import { Failure } from "../failure.ts";
-import type { Account, Level } from "../github/permissions.ts";
+import type { Level } from "../github/permissions.ts";
 import { noSuchTask } from "../tasks/change.ts";
 import type { Actor } from "./actor.ts";
 
@@ -38,24 +38,8 @@ export async function visibleRepositories(core: Core, actor: Actor): Promise<str
 /** A task in a repository that the actor may not read is refused just as one that does not exist. */
 export async function requireTask(core: Core, actor: Actor, id: string, need: Need): Promise<void> {
   if (actor.role === "admin") return;
-  const [task, submodules] = await Promise.all([
-    core.db.task.findUnique({ where: { id }, select: { repository: { select } } }),
-    core.db.taskSubmodule.findMany({ where: { taskId: id } }),
-  ]);
+  const task = await core.db.task.findUnique({ where: { id }, select: { repository: { select } } });
   await requireLevel(core, actor, task?.repository, need, noSuchTask(id));
-  const names = submodules.map(({ name }) => name);
-  if (await closedTo(core, actor, names))
-    throw new Failure("forbidden", "This task may quote a submodule that you cannot read on GitHub.");
-}
-
-/** The first of these repositories on GitHub that the account cannot read. */
-export async function closedTo(
-  { config, github }: Core,
-  account: Account,
-  names: string[],
-): Promise<string | undefined> {
-  const levels = names.map((name) => github.permissions.of(account, { name }, config.accessSeconds * 1000));
-  return names[(await Promise.all(levels)).indexOf("none")];
 }
 
 /** `calledBy` is what the actor called it. The refusal must not tell them more than that. */

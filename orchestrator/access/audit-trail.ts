@@ -12,7 +12,7 @@ const UNRECORDED = ["warmRepository", "POST /mcp"];
 /** All that is taken from a query or a body. The rest may be a prompt or a secret. */
 const RECORDED_FIELDS = [
   ...["repo", "repos", "name", "login", "host", "model", "issue", "attempt"],
-  ...["action", "state", "role", "dollars", "shared", "enabled", "mentions", "holdForReview", "tasks"],
+  ...["action", "state", "role", "dollars", "shared", "approved", "enabled", "mentions", "holdForReview", "tasks"],
 ];
 
 declare module "fastify" {

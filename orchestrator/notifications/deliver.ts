@@ -6,7 +6,7 @@ import { getTasks } from "../../core/tasks/views.ts";
 import { CHATS } from "./chats.ts";
 import { type Access, type Post, type Refusal, send } from "./post.ts";
 import { webhookPost } from "./webhook.ts";
-import { bulletinOf, MAX_LISTED, taskUrl, testBulletin } from "./wording.ts";
+import { bulletinOf, isRefusedRun, MAX_LISTED, type Subject, testBulletin, urlOf } from "./wording.ts";
 
 /** Within every service's rate limit. What comes in meanwhile shares the next message. */
 const CHAT_GAP_MS = 2000;
@@ -62,7 +62,7 @@ export async function deliverTest(core: Core, destination: Row.Destination): Pro
 export async function dropOutdated({ db }: Core, destinationId: string): Promise<void> {
   await db.$executeRaw`
     DELETE FROM "Notification" news WHERE "destinationId" = ${destinationId} AND (
-      at < now() - interval '3 days' OR NOT EXISTS (
+      at < now() - interval '3 days' OR "taskId" IS NOT NULL AND NOT EXISTS (
         SELECT FROM "Task" WHERE id = news."taskId" AND "endedAt" = news.at AND NOT archived
           AND (status <> 'completed' OR COALESCE("pullState", 'open') = 'open')
       )
@@ -73,8 +73,8 @@ export async function dropOutdated({ db }: Core, destinationId: string): Promise
 function currentNews({ db }: Core, { id, service }: Row.Destination): Promise<Row.Notification[]> {
   const isChat = service !== "webhook";
   return db.$queryRaw`
-    SELECT news.* FROM "Notification" news JOIN "Task" task ON task.id = "taskId" AND "endedAt" = at AND NOT archived
-    WHERE "destinationId" = ${id}
+    SELECT * FROM "Notification" WHERE "destinationId" = ${id}
+      AND ("taskId" IS NULL OR EXISTS (SELECT FROM "Task" WHERE id = "taskId" AND "endedAt" = at AND NOT archived))
     ORDER BY CASE WHEN NOT ${isChat}::boolean THEN tries WHEN status = 'waiting' THEN 0 WHEN status = 'failed' THEN 1 ELSE 2 END, at
     LIMIT ${isChat ? 10_000 : 1}`;
 }
@@ -83,20 +83,22 @@ async function postOf(core: Core, destination: Row.Destination, news: Row.Notifi
   const listed = news.slice(0, MAX_LISTED);
   const found = await getTasks(
     core.db,
-    listed.map(({ taskId }) => taskId),
+    listed.flatMap(({ taskId }) => taskId ?? []),
   );
-  const tasks = listed.flatMap(
-    ({ taskId, at }) => found.find(({ id, endedAt }) => id === taskId && endedAt === at.toISOString()) ?? [],
+  const subjects = listed.flatMap(({ taskId, refusalJson, at }): Subject | [] =>
+    refusalJson
+      ? JSON.parse(refusalJson)
+      : (found.find(({ id, endedAt }) => id === taskId && endedAt === at.toISOString()) ?? []),
   );
-  const [[first], [task]] = [news, tasks];
-  // One has moved on just now. The next turn drops its news.
-  if (!first || !task || tasks.length < listed.length) return undefined;
+  const [[first], [subject]] = [news, subjects];
+  // A task has moved on just now. The next turn drops its news.
+  if (!first || !subject || subjects.length < listed.length) return undefined;
 
   const [access, site] = [accessOf(core, destination), siteOf(core, destination)];
   if (destination.service !== "webhook")
-    return CHATS[destination.service](bulletinOf(tasks, news.length, site), access);
-  const event = { type: `task.${task.status}`, timestamp: first.at, data: { ...task, url: taskUrl(site, task) } };
-  return webhookPost(first.id, event, access);
+    return CHATS[destination.service](bulletinOf(subjects, news.length, site), access);
+  const type = isRefusedRun(subject) ? "automation.refused" : `task.${subject.status}`;
+  return webhookPost(first.id, { type, timestamp: first.at, data: { ...subject, url: urlOf(site, subject) } }, access);
 }
 
 function outcomeOf(refusal: Refusal | undefined) {

@@ -87,10 +87,7 @@ function reachOf({ vault }: Core, { service, url, secret }: DestinationAccess, s
 }
 
 /** What was held for it, but is no longer for its eyes. */
-async function dropUnwanted({ db }: Core, { id }: Row.Destination): Promise<void> {
-  await db.$executeRaw`
-    DELETE FROM "Notification" USING "Destination" place, "Task" task
-    WHERE place.id = ${id} AND "destinationId" = place.id AND "taskId" = task.id AND NOT (
-      status = ANY(statuses) AND (cardinality("repositoryIds") = 0 OR "repositoryId" = ANY("repositoryIds"))
-    )`;
+async function dropUnwanted({ db }: Core, { id, statuses, repositoryIds }: Row.Destination): Promise<void> {
+  const wanted = { status: { in: statuses }, repositoryId: repositoryIds.length ? { in: repositoryIds } : undefined };
+  await db.notification.deleteMany({ where: { destinationId: id, NOT: wanted } });
 }

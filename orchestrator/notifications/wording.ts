@@ -1,6 +1,9 @@
 // What a chat message says. Each service only lays it out.
+import type { RefusedRun } from "../../core/notifications/outbox.ts";
 import { count, headline, shorten, storable } from "../../core/text.ts";
 import type { Task, Verdict } from "../../protocol/task.ts";
+
+export type Subject = Task | RefusedRun;
 
 export interface Item {
   /** Drydock's own words. */
@@ -32,22 +35,28 @@ const VERDICTS: Record<Verdict, string> = {
   untested: "untested",
 };
 
-export function taskUrl(site: string, { id }: Task): string {
-  return `${site.replace(/\/+$/, "")}/tasks/${id}`;
+export function isRefusedRun(subject: Subject): subject is RefusedRun {
+  return "automationId" in subject;
 }
 
-/** One task in some detail, or the first few of `total` in a line each. */
-export function bulletinOf(tasks: Task[], total: number, site: string): Bulletin {
+export function urlOf(site: string, subject: Subject): string {
+  const path = isRefusedRun(subject) ? `automations/${subject.automationId}` : `tasks/${subject.id}`;
+  return `${site.replace(/\/+$/, "")}/${path}`;
+}
+
+/** One in some detail, or the first few of `total` in a line each. */
+export function bulletinOf(subjects: Subject[], total: number, site: string): Bulletin {
   const isDigest = total > 1;
-  const items = tasks.map((task): Item => {
-    const { title, repo, error, waitingFor, result } = task;
+  const items = subjects.map((subject): Item => {
+    const { title, repo, error } = subject;
+    const task = isRefusedRun(subject) ? undefined : subject;
     const line = `${headline(title, LENGTHS.title)} (${repo.length > LENGTHS.repo ? `…${repo.slice(-LENGTHS.repo)}` : repo})`;
-    const detail = isDigest ? "" : shorten(error ?? waitingFor?.message ?? result?.summary ?? "", LENGTHS.detail);
-    const pull = !isDigest && result?.pullRequestUrl;
+    const detail = isDigest ? "" : (error ?? task?.waitingFor?.message ?? task?.result?.summary ?? "");
+    const pull = !isDigest && task?.result?.pullRequestUrl;
     return {
-      state: stateOf(task),
-      text: inert(`${line}\n\n${detail}`.trim()),
-      links: [{ label: "Open", url: taskUrl(site, task) }, ...(pull ? [{ label: "Pull request", url: pull }] : [])],
+      state: task ? stateOf(task) : "Automation could not start",
+      text: inert(`${line}\n\n${shorten(detail, LENGTHS.detail)}`.trim()),
+      links: [{ label: "Open", url: urlOf(site, subject) }, ...(pull ? [{ label: "Pull request", url: pull }] : [])],
     };
   });
   const unlisted = total - items.length;

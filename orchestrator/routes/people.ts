@@ -4,6 +4,8 @@ import { Failure } from "../../core/failure.ts";
 import { readAudit } from "../../core/people/audit.ts";
 import { readLedger, setBudget } from "../../core/people/budgets.ts";
 import { allowPerson, listPeople, setRole } from "../../core/people/roster.ts";
+import { decideSubmodule, listSubmodules } from "../../core/people/submodules.ts";
+import { findRepository } from "../../core/tasks/repositories.ts";
 import type { Person, Role } from "../../protocol/people.ts";
 import { route } from "./route.ts";
 
@@ -31,6 +33,16 @@ export function peopleRoutes(app: FastifyInstance, core: Core): void {
     if (!repository) throw new Failure("not_found", `There is no repository ${params.id} outside GitHub.`);
     request.subject = repository.name;
     return repository;
+  });
+
+  route(app, "listSubmodules", "admin", async ({ actor, query }) => ({
+    items: listSubmodules(await findRepository(core, actor, query.repo, "read")),
+  }));
+  route(app, "decideSubmodule", "admin", async (request) => {
+    const { actor, query, body } = request;
+    const repository = await findRepository(core, actor, query.repo, "write");
+    request.subject = body.url;
+    return { items: await decideSubmodule(db, repository, body.url, body.approved) };
   });
 
   route(app, "listBudgets", "admin", ({ params }) => readLedger(db, params.scope));

@@ -13,11 +13,15 @@ import {
   Person,
   Role,
   SharedRepository,
+  Submodule,
 } from "../people.ts";
+import { NewTask } from "../task.ts";
 import { type Operation, page, pageQuery } from "./operation.ts";
 
 const ById = z.object({ id: Id });
 const Nothing = z.object({});
+const OfRepository = NewTask.pick({ repo: true });
+const Submodules = z.object({ items: z.array(Submodule) });
 
 const sessionApi = {
   getMe: {
@@ -125,6 +129,21 @@ const adminApi = {
     params: ById,
     body: z.strictObject({ shared: z.boolean() }),
     response: SharedRepository,
+  },
+  listSubmodules: {
+    method: "GET",
+    path: "/api/v1/submodules",
+    summary: "List a repository's submodules that need Drydock's credentials, and whether each is approved.",
+    query: OfRepository,
+    response: Submodules,
+  },
+  decideSubmodule: {
+    method: "PUT",
+    path: "/api/v1/submodules",
+    summary: "Open a submodule to all who can read or push to the repository, or have its folder left empty.",
+    query: OfRepository,
+    body: z.strictObject({ url: Submodule.shape.url, approved: z.boolean() }),
+    response: Submodules,
   },
   listBudgets: {
     method: "GET",

@@ -120,11 +120,16 @@ test("a webhook needs its signature, starts one task for one body, and passes th
   expect(JSON.stringify(await client.call("listAutomations", {}))).not.toContain(secret);
 });
 
-test("a heartbeat that finds nothing is archived and tells nobody, and the next knows what was last reported", async () => {
+async function listenTo(repo: string) {
   const listener = await startService("webhook");
   onTestFinished(listener.close);
   const access = { service: "webhook", url: listener.url } as const;
-  await client.call("addDestination", { body: { name: "Listener", access, repos: ["acme/web"] } });
+  await client.call("addDestination", { body: { name: repo, access, repos: [repo] } });
+  return listener;
+}
+
+test("a heartbeat that finds nothing is archived and tells nobody, and the next knows what was last reported", async () => {
+  const listener = await listenTo("acme/web");
   const automation = await create("Check the certificates", { heartbeat: true, repos: ["acme/web"] });
   const beats = [];
   for (const reply of ["One expires on Friday.", "NOTHING_TO_REPORT", "It has expired."]) {
@@ -168,14 +173,25 @@ test("it runs with its owner's rights and budget as they are then, and nobody el
   expect((await Promise.all(prying)).map(({ status }) => status)).toEqual([404, 404, 404, 404, 404]);
   expect((await bob.get("/api/v1/automations")).body.items).toEqual([]);
 
+  const listener = await listenTo("acme/api");
   const outcome = async () => (await runNow(automation)).items[0];
   await client.call("setBudget", { params: { scope: "user", id: ann.id }, body: { dollars: 0 } });
   expect(await outcome()).toMatchObject({ outcome: "failed", reason: expect.stringContaining("budget") });
+  await outcome();
   expect((await ann.get("/api/v1/automations")).body.items[0].lastFailure).toContain("budget");
   api.setRole("ann", "read");
   await expect.poll(async () => (await outcome()).reason, patiently).toContain("needs write access");
   await client.call("setRole", { params: { id: ann.id }, body: { role: "viewer" } });
   expect((await outcome()).reason).toContain("may no longer start tasks");
+  const refusals = () => listener.messages.flatMap(({ body }) => (body.type === "automation.refused" ? body.data : []));
+  await expect.poll(refusals).toMatchObject(
+    ["budget", "needs write access", "may no longer"].map((cause) => ({
+      title: "Ann's",
+      repo: "acme/api",
+      error: expect.stringContaining(cause),
+      url: `${drydock.url}/automations/${automation.id}`,
+    })),
+  );
 
   const params = { automationId: automation.id };
   expect(await client.call("getAutomation", { params })).toMatchObject({ enabled: false });

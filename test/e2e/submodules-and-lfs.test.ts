@@ -41,6 +41,13 @@ async function run(repo, prompt: string, command: string) {
   return outcome((await drydock.submit(repo, prompt)).id, prompt);
 }
 
+/** Has a task stop at the next submodule that needs credentials, and approves that one. */
+async function approve(repo, url: string) {
+  const task = await drydock.run(repo, "stop at the submodule");
+  expect(task).toMatchObject({ errorCode: "submodule_unapproved", error: expect.stringContaining(`${url} could`) });
+  await drydock.client.call("decideSubmodule", { query: { repo: task.repo }, body: { url, approved: true } });
+}
+
 async function outcome(id: string, prompt: string) {
   const task = await drydock.ended(id);
   expect(task).toMatchObject({ status: "completed", error: null });
@@ -48,8 +55,8 @@ async function outcome(id: string, prompt: string) {
   return { id, ...task.result, warnings: warnings.join("\n"), output: model.toolOutputs(prompt).at(-1).trim() };
 }
 
-test.concurrent("nested private submodules reach set-up, agent and tests, and edits in them are kept apart", async () => {
-  const inner = github.createRepo("acme/inner", LFS_RULE);
+test.concurrent("a private submodule and the public one in it reach set-up, agent and tests, and edits in them are kept apart", async () => {
+  const inner = github.createRepo("acme/inner", LFS_RULE, { private: false });
   inner.commit({ "deep.bin": storeInLfs(inner, "deep\n") });
   const library = github.createRepo("acme/library", { "lib.txt": "one\n", "old.txt": "" });
   link(library, { inner: ["../inner.git", inner.head()] });
@@ -61,6 +68,7 @@ test.concurrent("nested private submodules reach set-up, agent and tests, and ed
       "setup: git submodule update --init --recursive && cp vendor/inner/deep.bin built\ntest: grep one vendor/lib.txt",
   });
   link(app, { vendor: ["../library", pinned] });
+  await approve(app, library.cloneUrl);
 
   const first = await run(
     app,
@@ -139,6 +147,7 @@ test.concurrent("a local repository's LFS files follow a checkout, and raw conte
   const repo = createRepo(LFS_RULE, { branch: "équipe/主线" });
   repo.commit({ "a.bin": storeInLfs(repo, "one\n"), "late.bin": pointerTo("late\n") });
   link(repo, { "ven dör": [`../${basename(library.path)}`, library.head()] });
+  await approve(repo, library.path);
   const first = await run(repo, "a local change", "cat a.bin ven*/lib.txt; echo changed > a.bin");
   expect(first.output).toBe("one\nlibrary");
   expect(readFromLfs(repo, repo.files(first.branch)["a.bin"])).toBe("changed\n");

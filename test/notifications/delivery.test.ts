@@ -4,6 +4,7 @@ import { Webhook } from "standardwebhooks";
 import { afterAll, expect, inject, onTestFinished, test } from "vitest";
 import { readConfig } from "../../core/config.ts";
 import { openCore } from "../../core/core.ts";
+import { addRefusal } from "../../core/notifications/outbox.ts";
 import { changeTask } from "../../core/tasks/change.ts";
 import { CHATS } from "../../orchestrator/notifications/chats.ts";
 import { deliver, deliverTest, dropOutdated } from "../../orchestrator/notifications/deliver.ts";
@@ -117,6 +118,16 @@ test("a destination hears only of its statuses and repositories", async () => {
   await taskThat("waiting");
   expect(await hook.pending()).toBe(2);
   expect(await hook.change({ statuses: ["failed"] })).toMatchObject({ pending: 1 });
+});
+
+test("a chat that wants failures hears of an automation that could start no task", async () => {
+  const [chat, other] = [await destinationAt("slack"), await destinationAt("slack", { statuses: ["completed"] })];
+  await addRefusal(db, "/ours", { automationId: "a", batchId: "b", title: "Nightly", repo: "/ours", error: "Spent." });
+  await chat.turn();
+  expect(chat.messages[0].raw).toMatch(
+    /could not start.*drydock\.example\/automations\/a\|.*Nightly \(\/ours\).*Spent/,
+  );
+  expect([await chat.pending(), await other.pending()]).toEqual([0, 0]);
 });
 
 test("what has piled up comes as one message, less what was dealt with", async () => {

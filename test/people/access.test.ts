@@ -204,52 +204,48 @@ test("everyone sees a public repository, and a repository outside GitHub once it
 });
 
 describe("a submodule is no way to read a repository that is closed to oneself", () => {
-  const MODULES = '[submodule "in"]\npath = in\nurl = ../hush-hush\n';
-  const FORBIDDEN = { errorCode: "submodule_forbidden", usage: { steps: 0 } };
+  const url = hidden.cloneUrl;
 
-  function commit(repo, entry: string) {
+  function around(name: string, target = "hush-hush", pinned = hidden.head()) {
+    const modules = `[submodule "in"]\npath = in\nurl = ../${target}\n`;
+    const repo = github.createRepo(`acme/${name}`, { ".gitmodules": modules });
     repo.git("read-tree", "HEAD");
-    repo.git("update-index", "--add", "--cacheinfo", entry);
+    repo.git("update-index", "--add", "--cacheinfo", `160000,${pinned},in`);
     repo.git("update-ref", "HEAD", repo.git("commit-tree", repo.git("write-tree"), "-p", "HEAD", "-m", "Link"));
-  }
-  function around(name: string, pinned = hidden.head()) {
-    const repo = github.createRepo(`acme/${name}`, { ".gitmodules": MODULES, empty: "" });
-    commit(repo, `160000,${pinned},in`);
     repo.setRole("outsider", "write");
     return repo;
   }
-  const runAs = async (who: Visitor, repo, prompt = "look in") =>
-    drydock.ended((await who.post("/api/v1/tasks", { repo: repo.fullName, prompt })).body.id);
+  async function lookInto(repo) {
+    model.script("look in", [shell('echo "found: $(ls in)."')]);
+    const { errorCode } = await drydock.run(repo, "look in");
+    return errorCode ?? model.toolOutputs("look in").at(-1).trim();
+  }
 
-  test("by one's own task, by an admin's, or by the snapshot that an admin's has left", async () => {
+  test("until an admin approves it, and only for as long as they do", async () => {
     const front = around("front");
-    const { id, status } = await runAs(admin, front);
-    expect(status).toBe("completed");
-    expect(await statusFor(writer, id)).toBe(200);
-    expect((await stranger.get(`/api/v1/tasks/${id}/events`)).status).toBe(403);
-    const own = await runAs(stranger, front);
-    expect(own).toMatchObject(FORBIDDEN);
-    expect(await statusFor(stranger, own.id)).toBe(200);
+    const path = `/api/v1/submodules?repo=${front.fullName}`;
+    const earlier = github.requests.length;
+    expect(await lookInto(front)).toBe("submodule_unapproved");
+    const asked = github.requests.slice(earlier).filter((request) => request.path.includes("hush-hush"));
+    expect(new Set(asked.map(({ headers }) => headers.authorization))).toEqual(new Set([undefined]));
+    expect((await admin.get(path)).body.items).toEqual([{ url, approved: null }]);
+    expect((await admin.send("PUT", path, { url: front.cloneUrl, approved: true })).status).toBe(404);
 
-    commit(front, `100644,${front.git("rev-parse", "HEAD:empty")},.gitmodules`);
-    model.script("list it", [shell('echo "found: $(ls in)." > found')]);
-    const later = await runAs(stranger, front, "list it");
-    expect((await stranger.get(`/api/v1/tasks/${later.id}/diff`)).raw).toContain("+found: .");
-  });
+    expect((await admin.send("PUT", path, { url, approved: true })).body.items).toEqual([{ url, approved: true }]);
+    expect(await lookInto(front)).toBe("found: app.txt.");
+    expect(await lookInto(around("next-door"))).toBe("submodule_unapproved");
+    await expect
+      .poll(async () => (await auditOf("admin")).map(({ target }) => target))
+      .toContain(`${url} repo=${front.fullName} approved=true`);
 
-  test("by a commit that does not exist, from which a branch could move it", async () => {
-    const front = around("unpinned", "1".repeat(40));
-    await drydock.client.call("addRepository", { body: { repo: front.fullName } });
-    expect(await runAs(stranger, front)).toMatchObject(FORBIDDEN);
-  });
-
-  test("by the review of one's pull request", async () => {
-    const front = around("reviewed");
     await drydock.client.call("watchRepository", { body: { name: front.fullName, mentions: true, reviewPulls: true } });
     await front.as("outsider").push({ "new.txt": "new\n" }, { branch: "feature" });
-    await front.as("outsider").openPull({ head: "feature" });
-    const tasks = async () => (await admin.get(`/api/v1/tasks?repo=${front.fullName}`)).body.items;
-    await expect.poll(tasks).toMatchObject([{ submitter: "admin", ...FORBIDDEN }]);
+    await front.as("reader").openPull({ head: "feature" });
+    const latest = async () => (await drydock.client.call("listGitHubRequests", {})).items[0];
+    await expect.poll(latest).toMatchObject({ taskId: null, refusal: expect.stringContaining("private submodule") });
+
+    await admin.send("PUT", path, { url, approved: false });
+    expect(await lookInto(front)).toBe("found: .");
   });
 });
 

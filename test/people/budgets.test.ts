@@ -52,6 +52,9 @@ test("the usual budget holds for someone who only asks on GitHub, also on anothe
   await setBudget("user", (await entryOf("user", "first")).id, 1000);
   await repo.as("second").comment(issue, "@agent and another");
   await says("budget of second is used up");
+  repo.setRole("third", "write");
+  await repo.as("third").comment(issue, "@agent retry");
+  await says("budget of third is used up");
   await setBudget("user", EVERY, null);
 });
 

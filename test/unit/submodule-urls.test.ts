@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { locate, type Place } from "../../worker/git/submodule-urls.ts";
+import { locate, needsApproval, type Place, withoutCredentials } from "../../worker/git/submodule-urls.ts";
 
 const GITHUB = new URL("https://github.com");
 const onGitHub: Place = { url: "https://github.com/acme/app.git", access: "github" };
@@ -35,4 +35,18 @@ test("a stranger's submodule has none of the repository's rights", () => {
   expect(locate("https://github.com/acme/lib", stranger, onGitHub, GITHUB).access).toBe("public");
   expect(locate("git@git.example:team/lib.git", stranger, bySsh, GITHUB).access).toBe("public");
   expect(() => locate("/code/lib", stranger, local, GITHUB)).toThrow("local path");
+});
+
+test.for([
+  [onGitHub, "git@github.com:acme/lib.git", "https://github.com/acme/lib.git"],
+  [bySsh, "../lib.git", "https://git.example/team/lib.git"],
+  [bySsh, "https://me@git.example/lib.git", "https://git.example/lib.git"],
+  [local, "../lib", undefined],
+] as const)("from %o, %s needs approval unless it is open at %s", ([root, written, expected]) => {
+  const place = locate(written, root, root, GITHUB);
+  expect([needsApproval(place, root), withoutCredentials(place)?.url]).toEqual([true, expected]);
+});
+
+test.for(["../app", "./", "https://other.example/lib"])("%s needs no approval", (written) => {
+  expect(needsApproval(locate(written, onGitHub, onGitHub, GITHUB), onGitHub)).toBe(false);
 });

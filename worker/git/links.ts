@@ -1,5 +1,5 @@
 // Fetches what a commit only points to: its submodules and its LFS files.
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { MINUTE_MS, withDeadline } from "../../core/deadline.ts";
 import { Failure, messageOf } from "../../core/failure.ts";
@@ -7,7 +7,7 @@ import { count, shorten } from "../../core/text.ts";
 import { distinct, findObject, type LfsFile, lfsFiles, type TreeEntry, totalSize } from "./lfs.ts";
 import { MAX_READ_BYTES, type Mirror, SUBMODULE_MODE } from "./mirror.ts";
 import type { Repository } from "./repositories.ts";
-import { isLocal, type Place } from "./submodule-urls.ts";
+import { isLocal, needsApproval, type Place, withoutCredentials } from "./submodule-urls.ts";
 
 const MAX_SUBMODULES = 500;
 const MAX_LFS_BYTES = 10 * 2 ** 30;
@@ -29,6 +29,8 @@ export interface Links {
   warnings: string[];
   /** Of every submodule, fetched or not, by path. */
   origins: Map<string, Origin>;
+  /** The URLs that could not be fetched without credentials, and on which no admin has decided. */
+  undecided: Set<string>;
 }
 
 /** `commit` may be an agent's or a fork's, so its submodules come only from where those of `trusted` do. */
@@ -47,7 +49,14 @@ export async function fetchLinks(
 }
 
 class Walk {
-  private readonly links: Links = { any: false, submodules: [], lfs: [], warnings: [], origins: new Map() };
+  private readonly links: Links = {
+    any: false,
+    submodules: [],
+    lfs: [],
+    warnings: [],
+    origins: new Map(),
+    undecided: new Set(),
+  };
 
   constructor(
     private readonly repository: Repository,
@@ -91,26 +100,38 @@ class Walk {
     };
 
     const allowed = await this.allowed?.();
-    const root = this.repository.place.url;
-    const copy = join(root, readable(path));
     const origin = allowed
       ? (allowed.get(path) ?? [...allowed.values()].find((known) => known.url === locate().url))
-      : { ...locate(), copy: isLocal(root) && existsSync(join(copy, ".git")) ? copy : undefined };
+      : { ...locate(), copy: checkedOutAt(this.repository.place, readable(path)) };
     if (!origin) throw new Error("Its URL is not in the trusted commit. Merge it into the base branch first.");
     origins.set(path, origin);
     return origin;
   }
 
-  private async fetch({ copy, ...place }: Origin, commit: string): Promise<Source> {
+  private fetch({ copy, ...place }: Origin, commit: string): Promise<Source> {
+    const remotely = (): Promise<Source> => this.fetchAsApproved(place, commit);
+    return copy ? this.fetchFrom({ url: copy, access: "own" }, commit).catch(remotely) : remotely();
+  }
+
+  private async fetchAsApproved(place: Place, commit: string): Promise<Source> {
+    const approved = this.repository.approvals.get(place.url);
+    if (approved || !needsApproval(place, this.repository.place)) return this.fetchFrom(place, commit);
+    if (approved === false) throw new Error("An admin has chosen that, in Settings → Repositories.");
+    try {
+      const open = withoutCredentials(place);
+      if (open) return await this.fetchFrom(open, commit);
+    } catch (error) {
+      if (error instanceof Failure && error.code === "commit_not_found") throw error;
+    }
+    this.links.undecided.add(place.url);
+    throw new Error("It needs Drydock's credentials, which no admin has approved for it.");
+  }
+
+  private async fetchFrom(place: Place, commit: string): Promise<Source> {
     const tooSlow = (): Failure => new Failure("git_failed", "It took too long.");
-    const from = async (where: Place): Promise<Source> => {
-      const source = await this.repository.submodule(where);
-      await withDeadline(this.signal, SUBMODULE_DEADLINE_MS, tooSlow, (limit) =>
-        source.remote.fetchAlone(commit, limit),
-      );
-      return source;
-    };
-    return copy ? from({ url: copy, access: "own" }).catch(() => from(place)) : from(place);
+    const source = await this.repository.submodule(place);
+    await withDeadline(this.signal, SUBMODULE_DEADLINE_MS, tooSlow, (limit) => source.remote.fetchAlone(commit, limit));
+    return source;
   }
 
   private async addLfs(
@@ -143,6 +164,13 @@ class Walk {
     this.signal.throwIfAborted();
     this.links.warnings.push(shorten(`${what} ${messageOf(why)}`, 1000));
   }
+}
+
+/** The user has put such a copy there, so it needs no approval. A commit could have put a symbolic link there. */
+function checkedOutAt({ url }: Place, path: string): string | undefined {
+  const copy = join(url, path);
+  const isCheckedOut = isLocal(url) && existsSync(join(copy, ".git"));
+  return isCheckedOut && realpathSync(copy).startsWith(`${realpathSync(url)}/`) ? copy : undefined;
 }
 
 async function listEntries(mirror: Mirror, commit: string): Promise<TreeEntry[]> {

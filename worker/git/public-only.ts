@@ -7,8 +7,19 @@ import { HOST_ENV } from "./git.ts";
 
 export type PublicPolicy = Omit<EgressPolicy, "hosts">;
 
-/** What would give a stranger's host the user's credentials, or lead around the proxy. */
-const WITHHELD = /^(\w+_proxy|(GIT|SSH)_ASKPASS|GIT_CONFIG\w*|NETRC|XDG_CONFIG_HOME)$/i;
+const CREDENTIALS = /^((GIT|SSH)_ASKPASS|GIT_CONFIG\w*|GIT_SSL_(CERT|KEY)\w*|NETRC|XDG_CONFIG_HOME)$/i;
+
+/** An environment in which git finds none of the user's credentials. */
+export const ANONYMOUS_ENV: NodeJS.ProcessEnv = {
+  ...without(CREDENTIALS, HOST_ENV),
+  HOME: "/nonexistent",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_ALLOW_PROTOCOL: "git:http:https",
+};
+
+function without(names: RegExp, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !names.test(name)));
+}
 
 /**
  * Gives `run` an environment in which git has no credentials and reaches only public addresses.
@@ -26,9 +37,7 @@ export async function publicOnly<Value>(
   const url = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
   try {
     return await run({
-      ...Object.fromEntries(Object.entries(HOST_ENV).filter(([name]) => !WITHHELD.test(name))),
-      HOME: "/nonexistent",
-      GIT_CONFIG_NOSYSTEM: "1",
+      ...without(/_proxy$/i, ANONYMOUS_ENV),
       GIT_ALLOW_PROTOCOL: "http:https",
       http_proxy: url,
       https_proxy: url,

@@ -1,10 +1,11 @@
 import { pathToFileURL } from "node:url";
 import { Failure } from "../../core/failure.ts";
+import type { GitHubAccess } from "../../core/github/access.ts";
 import { GitError, HOST_ENV } from "./git.ts";
 import { LFS_FOLDER } from "./lfs.ts";
 import type { Mirror } from "./mirror.ts";
-import { type PublicPolicy, publicOnly } from "./public-only.ts";
-import { isLocal } from "./submodule-urls.ts";
+import { ANONYMOUS_ENV, type PublicPolicy, publicOnly } from "./public-only.ts";
+import { isLocal, type Place } from "./submodule-urls.ts";
 
 export interface RemoteRefs {
   defaultBranch: string | undefined;
@@ -24,14 +25,21 @@ const DENIED =
 
 /** Where a repository really lives. Without a token, git uses the user's own SSH agent and credential helper. */
 export class Remote {
+  private readonly url: string;
+  private readonly name: string;
+  private readonly access: Place["access"];
+
   constructor(
     private readonly mirror: Mirror,
-    private readonly name: string,
-    private readonly url: string,
-    private readonly token: (purpose: "fetch" | "publish") => Promise<string | undefined>,
-    /** Given for a host that no admin named. */
-    private readonly stranger?: PublicPolicy,
-  ) {}
+    { url, access, name = url }: Place,
+    private readonly github: Pick<GitHubAccess, "token">,
+    /** For a host that no admin named. */
+    private readonly policy: PublicPolicy,
+  ) {
+    this.url = url;
+    this.name = name;
+    this.access = access;
+  }
 
   async list(refs: string[], signal: AbortSignal): Promise<RemoteRefs> {
     const patterns = refs.flatMap((ref) => [ref, `${ref}^{}`]);
@@ -116,7 +124,7 @@ export class Remote {
 
   private async lfs(action: Action, args: string[], signal: AbortSignal): Promise<void> {
     // git-lfs passes by any proxy for loopback addresses, and follows whatever links a server gives it.
-    if (this.stranger)
+    if (this.access === "public")
       throw new Failure("repository_denied", "LFS files come only from GitHub and from the repository's own host.");
     // In a bare repository git-lfs obeys the `.lfsconfig` of HEAD, so HEAD must lead nowhere.
     await this.mirror.git(["-c", "core.filesRefLockTimeout=10000", "symbolic-ref", "HEAD", "refs/drydock/none"]);
@@ -135,16 +143,22 @@ export class Remote {
     const git = (env: NodeJS.ProcessEnv): Promise<string> =>
       this.mirror.git(["--git-dir=.", "-c", "core.hooksPath=/dev/null", ...args], { env, signal });
     try {
-      if (this.stranger) return await publicOnly(this.stranger, git);
-      const credentials = this.credentials(await this.token(action === "read" ? "fetch" : "publish"));
-      return await git({ ...HOST_ENV, ...credentials, GIT_ALLOW_PROTOCOL: "file:git:http:https:ssh" });
+      if (this.access === "public") return await publicOnly(this.policy, git);
+      if (this.access === "anonymous") return await git(ANONYMOUS_ENV);
+      return await git({
+        ...HOST_ENV,
+        ...(await this.credentials(action)),
+        GIT_ALLOW_PROTOCOL: "file:git:http:https:ssh",
+      });
     } catch (error) {
       throw error instanceof GitError ? this.explain(action, error.message) : error;
     }
   }
 
   /** Given through the environment, for one command: never in a file or in the process list. */
-  private credentials(token: string | undefined): NodeJS.ProcessEnv {
+  private async credentials(action: Action): Promise<NodeJS.ProcessEnv> {
+    const purpose = action === "read" ? "fetch" : "publish";
+    const token = this.access === "github" && (await this.github.token(this.name, purpose));
     if (!token) return {};
     return {
       GIT_CONFIG_COUNT: "2",

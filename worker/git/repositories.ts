@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { Core } from "../../core/core.ts";
 import type { Row } from "../../core/database/client.ts";
-import type { Purpose } from "../../core/github/access.ts";
 import { packagePath } from "../../core/package.ts";
+import { type Approvals, approvalsOf } from "../../core/people/submodules.ts";
 import { sha256 } from "../../core/secrets.ts";
 import { readArtifact } from "../../core/tasks/artifacts.ts";
 import { git, identityEnv } from "./git.ts";
@@ -23,6 +23,7 @@ export interface Repository {
   mirror: Mirror;
   remote: Remote;
   place: Place;
+  approvals: Approvals;
   /** Where a URL in the `.gitmodules` of `parent` leads. */
   locate(url: string, parent: Place): Place;
   submodule(place: Place): Promise<Source>;
@@ -39,7 +40,8 @@ export class Repositories {
   }
 
   /** A mere `look` does not keep the mirror from being removed for its age. */
-  async open({ id, name, kind, cloneUrl }: Row.Repository, purpose: "work" | "look" = "work"): Promise<Repository> {
+  async open(row: Row.Repository, purpose: "work" | "look" = "work"): Promise<Repository> {
+    const { id, name, kind, cloneUrl } = row;
     const { config, github } = this.core;
     if (purpose === "work") this.shelf.noteUse(id);
     const mirror = await this.mirrorAt(this.shelf.pathOf(id));
@@ -49,13 +51,14 @@ export class Repositories {
       id,
       mirror,
       place,
-      remote: this.remoteAt(place, mirror),
+      approvals: approvalsOf(row),
+      remote: new Remote(mirror, place, github, config),
       locate: (written, parent) => locate(written, parent, place, github.webUrl),
       submodule: async (inner) => {
         // Not shared between repositories, since one may read what another may not.
         const key = sha256(`${inner.access} ${inner.url}`);
         const own = await this.mirrorAt(join(mirror.path, "submodules", `${key}.git`));
-        return { mirror: own, remote: this.remoteAt(inner, own) };
+        return { mirror: own, remote: new Remote(own, inner, github, config) };
       },
     };
   }
@@ -80,13 +83,6 @@ export class Repositories {
     this.mirrors.set(path, mirror);
     await mirror.ensure();
     return mirror;
-  }
-
-  private remoteAt({ url, access, name = url }: Place, mirror: Mirror): Remote {
-    const { config, github } = this.core;
-    const token = async (purpose: Purpose): Promise<string | undefined> =>
-      access === "github" ? github.token(name, purpose) : undefined;
-    return new Remote(mirror, name, url, token, access === "public" ? config : undefined);
   }
 }
 

@@ -6,13 +6,14 @@ export interface Place {
   url: string;
   /**
    * `own` is this machine or the repository's own host, reached as the repository is. `github` gets the token.
-   * `public` gets no credential and no private address.
+   * `anonymous` is one of those hosts with no credential. `public` gets no credential and no private address.
    */
-  access: "own" | "github" | "public";
+  access: "own" | "github" | "anonymous" | "public";
   /** On GitHub, `owner/name`. */
   name?: string;
 }
 
+const MAX_URL_LENGTH = 1000;
 const SCP_STYLE = /^((?:\w[\w.-]*@)?\w[\w.-]*):(?![:/]{2}|:)(.*)$/;
 
 export function isLocal(url: string): boolean {
@@ -34,6 +35,7 @@ function resolveRelative(parent: string, relative: string): string {
 export function locate(written: string, parent: Place, root: Place, github: URL): Place {
   const url = /^\.\.?\//.test(written) ? resolveRelative(parent.url, written) : written;
   if (/[\p{Cc}\\]/u.test(url)) throw new Error("Its URL holds a control character or a backslash.");
+  if (url.length > MAX_URL_LENGTH) throw new Error(`Its URL is longer than ${MAX_URL_LENGTH} characters.`);
   if (isLocal(url)) {
     if (isLocal(parent.url)) return { url, access: "own" };
     throw new Error("Its URL is a local path, which only a local repository may name.");
@@ -52,7 +54,23 @@ export function locate(written: string, parent: Place, root: Place, github: URL)
       return { url: SCP_STYLE.test(url) ? url : parsed.href, access: "own" };
     }
   }
-  // Only HTTP can go through the proxy that checks addresses, and public hosts serve the same path over it.
-  const origin = parsed.protocol.startsWith("http") ? parsed.origin : `https://${parsed.hostname}`;
-  return { url: origin + parsed.pathname, access: "public" };
+  // Only HTTP can go through the proxy that checks addresses.
+  return { url: overHttp(parsed), access: "public" };
+}
+
+/** Hosts serve what is public under the same path there. */
+function overHttp({ protocol, origin, hostname, pathname }: URL): string {
+  return (protocol.startsWith("http") ? origin : `https://${hostname}`) + pathname;
+}
+
+/** Whether it would be fetched with the server's own access, and is another repository than `root`. */
+export function needsApproval({ url, access }: Place, root: Place): boolean {
+  const plain = (text: string): string => text.replace(/\.git$/, "");
+  return access !== "public" && plain(url) !== plain(root.url);
+}
+
+/** Where someone with no credentials would find it. For a local path, nowhere. */
+export function withoutCredentials({ url, name }: Place): Place | undefined {
+  const parsed = isLocal(url) ? null : asUrl(url);
+  return parsed ? { url: parsed.protocol === "git:" ? url : overHttp(parsed), access: "anonymous", name } : undefined;
 }

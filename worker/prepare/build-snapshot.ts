@@ -1,5 +1,7 @@
 import type { Config } from "../../core/config.ts";
+import type { Database } from "../../core/database/client.ts";
 import { Failure } from "../../core/failure.ts";
+import { requireDecided } from "../../core/people/submodules.ts";
 import type { EventBody } from "../../protocol/events.ts";
 import { openTunnel } from "../egress/tunnel.ts";
 import { cutHistory } from "../git/history.ts";
@@ -26,6 +28,7 @@ export interface Build extends Omit<Recipe, "secrets"> {
   secrets: Record<string, string>;
   host: HostConfiguration;
   config: Config;
+  db: Database;
   signal: AbortSignal;
   report(event: EventBody): void;
 }
@@ -59,7 +62,7 @@ export async function setUp(
 }
 
 async function clone(channel: Channel, build: Build): Promise<Pick<Facts, "cut" | "warnings">> {
-  const { repository, commit, branch, signal, report } = build;
+  const { repository, commit, branch, db, signal, report } = build;
   const { mirror } = repository;
   const cut = await cutHistory(mirror, commit);
   if (cut.length)
@@ -74,6 +77,7 @@ async function clone(channel: Channel, build: Build): Promise<Pick<Facts, "cut" 
     fetchLinks(repository, commit, commit, signal),
     channel.sendObjects(mirror.pack(commit, { tags, cut }), signal),
   ]);
+  await requireDecided(db, repository.id, links.undecided);
   const linked = await sendLinks(channel, links, [], signal);
   await channel.call("clone", { commit, branch, tags, shallow: [...shallow, ...cut], linked }, { signal });
   return { cut, warnings: links.warnings };

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { MINUTE_MS } from "../../core/deadline.ts";
 import { permittedHosts } from "../../core/environments/hosts.ts";
 import { Failure } from "../../core/failure.ts";
+import { UNAPPROVED } from "../../core/people/submodules.ts";
 import { headline } from "../../core/text.ts";
 import type { Repository } from "../git/repositories.ts";
 import type { HeldJob } from "../jobs/held-job.ts";
@@ -13,7 +14,6 @@ import type { Recipe } from "./build-snapshot.ts";
 import { type Commits, pinCommits } from "./commits.ts";
 import { type Environment, readBareEnvironment, readEnvironment } from "./environment.ts";
 import type { Snapshot } from "./snapshot-store.ts";
-import { requireSubmoduleAccess } from "./submodule-access.ts";
 
 /** Whom a sandbox is prepared for: a job, or a terminal, which holds no lease and stores nothing. */
 export type Client = Pick<HeldJob, "run" | "attempt" | "signal"> & {
@@ -57,7 +57,6 @@ export async function prepareFor<For extends Client>(
       orderBy: { name: "asc" },
     }),
   ]);
-  await requireSubmoduleAccess(worker.core, job, repository, commits.trustedCommit);
   const read = run.task.bare ? readBareEnvironment : readEnvironment;
   const wanted = await read(repository.mirror, commits.trustedCommit, run.task.repository.settings);
 
@@ -101,8 +100,9 @@ async function snapshotFor(
     try {
       return { environment, snapshot: await snapshots.acquire(recipe, job) };
     } catch (error) {
-      // A fault of the engine says nothing about the file.
-      if (!fallback || !(error instanceof Failure) || (await engineWatch.wasDownSince(startedAt))) throw error;
+      if (!fallback || !(error instanceof Failure)) throw error;
+      // These say nothing about the file.
+      if (error.code === UNAPPROVED || (await engineWatch.wasDownSince(startedAt))) throw error;
       problem = headline(error.message, 500);
       unusable.set(key, problem);
     }

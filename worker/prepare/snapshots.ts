@@ -3,6 +3,7 @@ import type { LimitFunction } from "p-limit";
 import type { Core } from "../../core/core.ts";
 import { MINUTE_MS } from "../../core/deadline.ts";
 import { Failure } from "../../core/failure.ts";
+import { approvedUrls } from "../../core/people/submodules.ts";
 import { sha256 } from "../../core/secrets.ts";
 import { count } from "../../core/text.ts";
 import { fetchLinks } from "../git/links.ts";
@@ -135,7 +136,7 @@ export class Snapshots {
     const secrets = Object.fromEntries(recipe.secrets.map(({ name, sealed }) => [name, core.vault.unseal(sealed)]));
     const sandbox = await this.startOn(base, audience.signal);
     try {
-      const build = { ...recipe, ...audience, secrets, host: await this.host, config: core.config };
+      const build = { ...recipe, ...audience, secrets, host: await this.host, config: core.config, db: core.db };
       return await store.save(sandbox.container, {
         ...(await setUp(sandbox.channel, build)),
         repositoryId: recipe.repository.id,
@@ -182,7 +183,7 @@ async function fetchableNow(
 }
 
 /** The settings that leave a mark in a snapshot. Tests, services and hosts do not. */
-function settingsOf({ environment }: Recipe): string {
+function settingsOf({ environment, repository }: Recipe): string {
   const { image, packages, tools, setup, refresh, ownRefresh, env } = environment;
-  return JSON.stringify([image, packages, tools, setup, refresh, ownRefresh, env]);
+  return JSON.stringify([image, packages, tools, setup, refresh, ownRefresh, env, approvedUrls(repository.approvals)]);
 }

@@ -2,6 +2,7 @@ import type { Config } from "../../../core/config.ts";
 import type { Row } from "../../../core/database/client.ts";
 import { coAuthorOf } from "../../../core/github/co-authors.ts";
 import { addWrite } from "../../../core/github/outbox.ts";
+import { requireBudget } from "../../../core/people/budgets.ts";
 import type { TaskChange } from "../../../core/tasks/change.ts";
 import { allowCi, approve, approvePublishing, cancel, changeAs, retry } from "../../../core/tasks/operations.ts";
 import { openReport } from "../../../core/tasks/reports.ts";
@@ -35,6 +36,9 @@ export async function carryOut(scene: Scene, ask: Ask): Promise<string | undefin
     if (!task) throw new Refusal(command === "stop" ? "Nothing is running here." : "I have done no work here yet.");
     await changeAs(core, actor, task.id, async (change) => {
       await work(change);
+      // The task's owner pays for the run, but that is no way round one's own budget.
+      if (command !== "stop" && change.task.status === "queued")
+        await requireBudget(change.tx, { userId: actor.id, repositoryId: repository.id });
       await openReport(change.tx, change.task, thread, command === "update");
     });
     return task.id;

@@ -2,6 +2,7 @@ import type { Row } from "../../../core/database/client.ts";
 import { coAuthorOf } from "../../../core/github/co-authors.ts";
 import { type Actor, BUILT_IN_ADMIN } from "../../../core/people/actor.ts";
 import { requireBudget } from "../../../core/people/budgets.ts";
+import { approvalsOf, approvedUrls } from "../../../core/people/submodules.ts";
 import { changeAs, deliver, pullIsClosed } from "../../../core/tasks/operations.ts";
 import { UPDATE_REQUEST } from "../../../core/tasks/reshape.ts";
 import type { NewMessage } from "../../../core/tasks/runs.ts";
@@ -64,6 +65,12 @@ export async function requireBelowCap({ core, repository }: Scene, thread: numbe
   throw new Refusal(refusal, !(await core.db.gitHubRequest.count({ where: { ...where, refusal } })));
 }
 
+/** The author of a pull request can steer its review, and reads it. Nobody has asked for this one in particular. */
+async function requireNothingToLeak(scene: Scene, author: Person): Promise<void> {
+  if (!approvedUrls(approvalsOf(scene.repository)).length || (await scene.canWrite(author))) return;
+  throw new Refusal(`${author.login} has no write access, and a review could quote a private submodule.`, false);
+}
+
 /** Gives a request to the thread's task, or to a new one if that has none that can take it. */
 export async function giveWork(scene: Scene, ask: Ask): Promise<string> {
   const { core, repository } = scene;
@@ -75,6 +82,7 @@ export async function giveWork(scene: Scene, ask: Ask): Promise<string> {
 
   const previous = workingTask(await tasksOn(scene, thread));
   if (previous && trigger.kind === "new_pull") throw new Refusal("It is Drydock's own pull request.", false);
+  if (trigger.kind === "new_pull") await requireNothingToLeak(scene, mention.by);
   const isOver = previous && isSuperseded(previous, pull);
   const current = command === "review" || command === "triage" || isOver ? undefined : previous;
   const lastReport =
@@ -113,7 +121,7 @@ export async function giveWork(scene: Scene, ask: Ask): Promise<string> {
     });
     return current.id;
   }
-  const place = placeOf(scene, ask);
+  const place = placeOf(ask);
   const mode = command === "review" || command === "triage" ? command : "code";
   return createTask(core, actor.id, {
     task: {
@@ -131,14 +139,17 @@ export async function giveWork(scene: Scene, ask: Ask): Promise<string> {
 }
 
 /** Where a new task starts from, and where its result goes. */
-function placeOf({ repository }: Scene, { pull, command }: Ask): Partial<Creation["task"]> {
+function placeOf({ pull, command }: Ask): Partial<Creation["task"]> {
   if (!pull) return { origin: "issue" };
   const { head, base, number, html_url } = pull;
   if (command === "review") return { origin: "review", base: base.ref, sourceCommit: head.sha };
   if (pull.merged_at) return { origin: "pull", base: base.ref };
   // A fork's branch may have the name of one here, and the default branch is never pushed to.
   const canPush =
-    pull.state === "open" && head.repo?.full_name === repository.name && head.ref !== base.repo?.default_branch;
+    pull.state === "open" &&
+    head.repo &&
+    head.repo.full_name === base.repo?.full_name &&
+    head.ref !== base.repo?.default_branch;
   if (!canPush) return { origin: "pull", base: base.ref, sourceCommit: head.sha };
   return {
     origin: "pull",
