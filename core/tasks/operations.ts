@@ -108,7 +108,7 @@ export async function retry(change: TaskChange): Promise<void> {
   const { tx, task } = change;
   requireRest(task);
   const run = await latestRun(change);
-  const { selected, parentId, mode, installs, permits, leaveOut, replaces, mergeTarget, mergeResultIds } = run;
+  const { selected, parentId, mode, installs, permits, leaveOut, replaces } = run;
   const isRedone =
     !selected?.commit ||
     mode === "triage" ||
@@ -120,8 +120,7 @@ export async function retry(change: TaskChange): Promise<void> {
   const where = { id: task.resultId ?? "", attempt: { runId: run.id } };
   if (isChosen(mode) && NO_MODEL.test(task.causeCode ?? "") && (await tx.result.count({ where })))
     return startRun(change, { parentId: task.resultId, mode });
-  if (isRedone)
-    return startRun(change, { parentId, mode, installs, permits, leaveOut, replaces, mergeTarget, mergeResultIds });
+  if (isRedone) return startRun(change, { parentId, mode, installs, permits, leaveOut, replaces });
 
   // A pushed branch only moves forward, so the request is made again on top of it.
   const { text, subject, coAuthor } = await latestMessage(tx, task.id);

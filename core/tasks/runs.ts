@@ -38,7 +38,13 @@ export async function startRun(change: TaskChange, plan: RunPlan): Promise<void>
   const { tx, task } = change;
   const { mode = task.mode } = plan;
   if (isChosen(mode) && mode !== task.mode) await change.update({ mode });
-  const data = { ...plan, mode, taskId: task.id, afterEvent: task.lastEvent };
+  const data = {
+    ...(needsAgent(mode) && (await mergesOwed(change, plan))),
+    ...plan,
+    mode,
+    taskId: task.id,
+    afterEvent: task.lastEvent,
+  };
   const { id: runId } = await tx.run.create({ data, select: { id: true } });
   const attempts = await tx.attempt.createManyAndReturn({
     data: Array.from({ length: needsAgent(mode) ? task.attempts : 1 }, (_, index) => ({
@@ -52,6 +58,13 @@ export async function startRun(change: TaskChange, plan: RunPlan): Promise<void>
     attempts.map(({ id }) => id),
   );
   await change.moveTo("queued");
+}
+
+/** A run that left no result leaves its request unread, so whichever run takes its place makes its merges. */
+async function mergesOwed({ tx, task }: TaskChange, { parentId }: RunPlan): Promise<RunPlan | null> {
+  if (parentId === undefined) return null;
+  const select = { mergeTarget: true, mergeResultIds: true };
+  return tx.run.findFirst({ where: { taskId: task.id, parentId }, orderBy: { id: "desc" }, select });
 }
 
 /** Goes on from a result whose agent stopped to ask for packages. */

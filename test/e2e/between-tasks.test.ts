@@ -1,4 +1,5 @@
 import { test } from "vitest";
+import { apiError } from "../support/chat-completions.ts";
 import { createRepo } from "../support/git.ts";
 import { shell } from "../support/model.ts";
 import { startSuite } from "../support/suite.ts";
@@ -62,10 +63,14 @@ test.concurrent("results conflict only where a real merge does, and Combine reso
   await expect.poll(() => conflictsOf(y)).toEqual([{ taskId: x.id, title: "first to X", files: ["list"] }]);
   expect(await conflictsOf(z)).toEqual([]);
 
-  model.script("Combine these changes into one", [shell("grep -c '^<<<<<<<' list; sed -i '1,5c XY' list"), "Both."]);
+  model.script("Combine these changes into one", [apiError(400, "Not now.")]);
+  model.script("Now combine", [shell("grep -c '^<<<<<<<' list; sed -i '1,5c XY' list"), "Both."]);
   const combined = await drydock.client.call("combineTasks", { body: { tasks: [x.id, y.id, z.id] } });
+  // A run that fails before it has a result leaves its merges to the next.
+  expect(await drydock.ended(combined.id)).toMatchObject({ status: "failed", result: null });
+  await drydock.say(combined.id, "Now combine");
   const { result } = await drydock.until(combined.id, "completed");
-  expect(model.toolOutputs("Combine these changes into one")).toEqual(["1\n"]);
+  expect(model.toolOutputs("Now combine")).toEqual(["1\n"]);
   expect(result.proof.verdict).toBe("passed");
   expect(repo.files(result.branch).list).toBe("XY\nb\nc\nd\ne\nf\nZ\n");
 
