@@ -14,7 +14,7 @@ export type ContextFile = z.infer<typeof ContextFile>;
 export const RequestShape = z
   .object({
     maxOutputTokens: z.int().optional(),
-    withoutImages: z.boolean().optional(),
+    withoutImages: z.array(z.string()).optional(),
     withoutCacheMarkers: z.boolean().optional(),
     reasoningSince: z.number().optional(),
   })

@@ -29,7 +29,7 @@ export class ContextOverflow extends Failure {
 /** The provider may take the request without this part of it. If not, `otherwise` is what went wrong. */
 export class PartRefused extends Failure {
   constructor(
-    readonly part: "images" | "reasoning" | "cache markers",
+    readonly part: "image" | "older images" | "reasoning" | "cache markers",
     readonly otherwise: Failure,
   ) {
     super(otherwise.code, otherwise.message);
@@ -48,6 +48,7 @@ const PAST_ALLOWANCE = /Request too large for.{0,200}\(TPM\): Limit (\d{3,9})/;
 const STATED_WINDOW =
   /(?:maximum (?:context|model) length (?:is|of)|configured limit of|tokens allowed|"n_ctx":|context (?:size|length of only)|\d(?: tokens)? >) ?\(?(\d{3,9})|(\d{3,9}) maximum context/i;
 const ABOUT_IMAGES = /image|(?<!-)\bvision\b|multi.?modal/i;
+const TOO_MANY_IMAGES = /(too many|at most [1-9]\d*|maximum (number )?of( \d+)?) images?|many-image/i;
 const ABOUT_REASONING =
   /encrypted.content|thought.signature|`?thinking`? block|signature.{0,40}thinking|reasoning.{0,40}item/i;
 
@@ -64,9 +65,8 @@ export function explainModelError(error: unknown, endpoint: Endpoint): Failure {
   // llama.cpp answers an image that it cannot read with 500, and OpenRouter with 404.
   if (!status || ![400, 404, 413, 422, 500].includes(status)) return failure;
   if (details.includes("cache_control")) return new PartRefused("cache markers", failure);
-  if (status === 413 || (failure.code !== "context_overflow" && ABOUT_IMAGES.test(words))) {
-    return new PartRefused("images", failure);
-  }
+  if (status === 413 || TOO_MANY_IMAGES.test(words)) return new PartRefused("older images", failure);
+  if (failure.code !== "context_overflow" && ABOUT_IMAGES.test(words)) return new PartRefused("image", failure);
   return ABOUT_REASONING.test(details) ? new PartRefused("reasoning", failure) : failure;
 }
 

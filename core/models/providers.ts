@@ -63,12 +63,15 @@ export function requireAccess(connection: ModelConnection): void {
 }
 
 /** Loads the provider's package, and no other. `send` stands in for `fetch`. */
-export async function openModel(endpoint: Endpoint, send?: typeof fetch): Promise<Model> {
+export async function openModel(endpoint: Endpoint, send = sendDirectly): Promise<Model> {
   // An empty key, unlike a missing one, keeps a package from looking for another in the environment.
   const { model, apiKey = "", baseUrl, region, project } = endpoint;
   const settings = { apiKey, baseURL: baseUrl, region, project, fetch: send };
   return { endpoint, api: await PROVIDERS[providerOf(model)].open(withoutProvider(model), settings) };
 }
+
+/** On a redirect to another host, `fetch` drops `Authorization`, but not the headers that hold other providers' keys. */
+const sendDirectly: typeof fetch = (url, init) => fetch(url, { ...init, redirect: "error" });
 
 /** The key is a Bedrock API key, or `ACCESS_KEY_ID:SECRET[:SESSION_TOKEN]`. */
 async function openBedrock(id: string, settings: Settings): Promise<StreamingModel> {

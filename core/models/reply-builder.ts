@@ -1,9 +1,16 @@
-import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
+import type { LanguageModelV3FinishReason, LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import { Failure } from "../failure.ts";
 import { PassingFailure } from "./errors.ts";
 import type { Prose, Reply, ToolCall } from "./reply.ts";
 
 const MAX_REPLY_CHARACTERS = 4_000_000;
+
+/** Endings that the packages pass on as "other". What came before such a one is not the model's answer. */
+const ENDINGS: [RegExp, LanguageModelV3FinishReason["unified"]][] = [
+  [/model_length|context_window/i, "length"],
+  [/refusal|model_armor/i, "content-filter"],
+  [/error|abort|malformed|unexpected_tool|too_many_tool|missing_thought|insufficient_system/i, "error"],
+];
 
 /** Puts a reply together from the parts of its stream. */
 export class ReplyBuilder {
@@ -52,7 +59,8 @@ export class ReplyBuilder {
   /** Goes by what the reply holds: compatible servers give finish reasons that contradict it. */
   finish(): Omit<Reply, "usage"> {
     const { finishReason, usage } = this.ending ?? {};
-    if (finishReason?.unified === "content-filter") {
+    const reason = reasonOf(finishReason);
+    if (reason === "content-filter") {
       throw new Failure("model_declined", "The provider's content filter stopped the reply. Reword the task.");
     }
     const content = this.content.filter((part) => part.type !== "text" || part.text.trim());
@@ -60,15 +68,13 @@ export class ReplyBuilder {
     if (!hasCalls && !content.some((part) => part.type === "text")) {
       throw new PassingFailure("model_empty_reply", "The model's reply was empty.");
     }
-    const streamBroke =
-      !finishReason || finishReason.unified === "error" || (finishReason.unified === "other" && !finishReason.raw);
     // A few servers give no reason after calls. The count that follows shows that nothing is missing.
     const isWhole = hasCalls && usage?.outputTokens.total;
-    if (streamBroke && !isWhole) throw new PassingFailure("model_unavailable", "The model's reply broke off.");
+    if (reason === "error" && !isWhole) throw new PassingFailure("model_unavailable", "The model's reply broke off.");
     return {
       content,
       brokenCalls: this.brokenCalls,
-      cutOff: finishReason?.unified === "length",
+      cutOff: reason === "length",
     };
   }
 
@@ -80,6 +86,12 @@ export class ReplyBuilder {
     this.content.push(prose);
     return prose;
   }
+}
+
+function reasonOf(given: LanguageModelV3FinishReason | undefined): LanguageModelV3FinishReason["unified"] {
+  if (given && given.unified !== "other") return given.unified;
+  const raw = given?.raw;
+  return raw ? (ENDINGS.find(([pattern]) => pattern.test(raw))?.[1] ?? "other") : "error";
 }
 
 function parseArguments(json: string): object | undefined {

@@ -19,8 +19,8 @@ export interface Prompt {
 export function callFor(endpoint: Endpoint, { messages, tools, shape = {} }: Prompt): LanguageModelV3CallOptions {
   const dialect = dialectOf(endpoint);
   let prompt = withValidCalls(withOwnReasoning(messages, endpoint.model, shape.reasoningSince), dialect.callId);
-  if (shape.withoutImages) prompt = withoutImages(prompt);
-  else if (!dialect.takesImagesFromTools) prompt = withImagesFromUser(prompt);
+  if (shape.withoutImages) prompt = withoutImages(prompt, shape.withoutImages);
+  if (!dialect.takesImagesFromTools) prompt = withImagesFromUser(prompt);
   if (dialect.needsReasoning) prompt = withReasoningField(prompt);
   if (dialect.needsTurns) prompt = withTurns(prompt);
   if (dialect.cache && !shape.withoutCacheMarkers) prompt = withCacheMarkers(prompt, dialect.cache);

@@ -29,6 +29,6 @@ describe.runIf(stage)("llama.cpp", () => {
   test("is asked again without an image that its model cannot see", async () => {
     const { ask, events } = await open();
     await ask([{ role: "user", content: [{ type: "file", mediaType: "image/png", data: "iVBORw0KGgo=" }] }]);
-    expect(events("model_call")).toMatchObject([{ shape: { withoutImages: true } }]);
+    expect(events("model_call")).toMatchObject([{ shape: { withoutImages: [expect.any(String)] } }]);
   });
 });

@@ -3,7 +3,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { openModel } from "../../core/models/providers.ts";
 import { requestReply } from "../../core/models/reply.ts";
-import { apiError } from "../support/chat-completions.ts";
+import { apiError, sendError } from "../support/chat-completions.ts";
 import { CLOSED_ADDRESS } from "../support/loopback.ts";
 import { type Answer, hello, OPENING, startStage, turnOf, user } from "./stage.ts";
 
@@ -225,6 +225,56 @@ test("a request past a whole minute's allowance is too long, and is not waited f
   const { ask, gateway, requests } = await modelThat("openai/gpt-5", [apiError(429, message, "rate_limit_exceeded")]);
   await expect(ask()).rejects.toMatchObject({ code: "context_overflow" });
   expect([gateway.contextWindow, requests.length]).toEqual([30_000, 1]);
+});
+
+test.for([
+  ["one bad image costs no other", "Could not process image", (shown) => shown.includes("C"), "ABD"],
+  ["of too many images, the oldest go", "too many images and documents: 4 + 0 > 3", (shown) => shown.length > 3, "CD"],
+  ["a model that sees nothing is shown none", "Image input is not supported", (shown) => shown.length > 0, ""],
+] as const)("%s", async ([, complaint, refuses, left]) => {
+  const image = (name: string) => ({ type: "file", mediaType: "image/png", data: `IMAGE${name}==` }) as const;
+  const shown = (): string => Array.from(requests.at(-1).text.matchAll(/IMAGE(.)/g), ([, name]) => name).join("");
+  const { ask, requests } = await modelThat("anthropic/claude-sonnet-4-5", [
+    async (response, relay) =>
+      refuses(shown())
+        ? sendError(response, { status: 400, body: { type: "error", error: { type: "e", message: complaint } } })
+        : response.end(await relay(hello)),
+  ]);
+  const messages: Message[] = [
+    { role: "user", content: [image("A")] },
+    { role: "assistant", content: [{ type: "text", text: "Seen." }] },
+    { role: "user", content: [..."BCD"].map(image) },
+  ];
+  await ask(messages);
+  const asked = requests.length;
+  await ask([...messages]);
+  expect([shown(), requests.length]).toEqual([left, asked + 1]);
+});
+
+test.for([
+  ["compatible/deepseek-chat", delta({ content: "First I" }, "insufficient_system_resource")],
+  ["compatible/routed", delta({ content: "First I" }, "error")],
+  [
+    "google/gemini-2.5-pro",
+    { candidates: [{ content: { parts: [{ text: "First I" }] }, finishReason: "UNEXPECTED_TOOL_CALL" }] },
+  ],
+] as const)("a reply that %s gave up on is not the answer", async ([name, chunk]) => {
+  const { ask } = await modelThat(name, [streams(chunk), hello]);
+  expect((await ask()).content).toMatchObject([{ text: "Hello" }]);
+});
+
+test("a reply that filled the window is cut off", async () => {
+  const { ask } = await modelThat("compatible/devstral", [streams(delta({ content: "First I" }, "model_length"))]);
+  expect((await ask()).cutOff).toBe(true);
+});
+
+test("a key follows no redirect", async () => {
+  const elsewhere = server("anthropic/claude-sonnet-4-5", [hello]);
+  const moved: Answer = (response) => response.writeHead(307, { location: `${elsewhere.baseUrl}/messages` }).end();
+  const { baseUrl } = server("anthropic/claude-sonnet-4-5", [moved]);
+  const model = await openModel({ model: "anthropic/claude-sonnet-4-5", baseUrl, apiKey: "sk-test" });
+  await expect(requestReply(model, { messages: OPENING, signal, idleSeconds: 60 })).rejects.toThrow("redirect");
+  expect(elsewhere.requests).toEqual([]);
 });
 
 test("Bedrock signs with an access key, and no part of it shows in an error", async () => {

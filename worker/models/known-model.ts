@@ -1,7 +1,7 @@
 import { type Facts, factsOf } from "../../core/models/catalog.ts";
 import { dialectOf } from "../../core/models/dialects.ts";
 import type { ContextOverflow, PartRefused } from "../../core/models/errors.ts";
-import { hasImages } from "../../core/models/images.ts";
+import { imageSuspects } from "../../core/models/images.ts";
 import type { Prompt } from "../../core/models/request.ts";
 import { estimateTokens } from "../../core/models/tokens.ts";
 import type { RequestShape } from "../../protocol/events.ts";
@@ -15,6 +15,8 @@ const FITS_OF_REFUSED = 0.9;
 export class KnownModel {
   contextWindow: number;
   private readonly learnt: RequestShape = {};
+  /** While it is being found out which of a request's images are refused. */
+  private search: { messages: Prompt["messages"]; before: string[] | undefined; suspects: string[][] } | undefined;
 
   private constructor(
     readonly connection: ModelConnection,
@@ -35,7 +37,7 @@ export class KnownModel {
   shape(maxOutputTokens?: number): RequestShape | undefined {
     const shape = { ...this.learnt };
     if (maxOutputTokens) shape.maxOutputTokens = Math.ceil(Math.min(maxOutputTokens, this.maxOutputTokens));
-    return Object.keys(shape).length ? shape : undefined;
+    return Object.values(shape).some(Boolean) ? shape : undefined;
   }
 
   learnWindow({ window }: ContextOverflow, { messages, tools }: Prompt): void {
@@ -45,10 +47,8 @@ export class KnownModel {
 
   /** Leaves a refused part out from now on. Returns false if that would change nothing. */
   leaveOut(part: PartRefused["part"], { messages }: Prompt, askedAt: number): boolean {
-    if (part === "images") {
-      if (this.learnt.withoutImages || !hasImages(messages)) return false;
-      this.learnt.withoutImages = true;
-    } else if (part === "cache markers") {
+    if (part === "image" || part === "older images") return this.leaveOutImages(messages, part === "older images");
+    if (part === "cache markers") {
       if (this.learnt.withoutCacheMarkers || !dialectOf(this.connection).cache) return false;
       this.learnt.withoutCacheMarkers = true;
     } else {
@@ -56,5 +56,15 @@ export class KnownModel {
       this.learnt.reasoningSince = Date.now();
     }
     return true;
+  }
+
+  /** If no set of images is to blame, they are all shown again. */
+  private leaveOutImages(messages: Prompt["messages"], areTooMany: boolean): boolean {
+    const before = this.learnt.withoutImages;
+    if (this.search?.messages !== messages)
+      this.search = { messages, before, suspects: imageSuspects(messages, before ?? [], areTooMany) };
+    const next = this.search.suspects.shift();
+    this.learnt.withoutImages = next ?? this.search.before;
+    return next !== undefined;
   }
 }
