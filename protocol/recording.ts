@@ -1,6 +1,7 @@
 import { z } from "zod";
 
 const Turn = z.object({
+  steering: z.array(z.string()).optional().describe("What people said to the running task, just before this reply."),
   text: z.string().default(""),
   calls: z.array(z.object({ name: z.string(), input: z.record(z.string(), z.unknown()) })).default([]),
 });
@@ -13,7 +14,7 @@ export const Recording = z.object({
       base: z.string().nullable(),
       mode: z.string(),
       agent: z.string(),
-      messages: z.array(z.string()).describe("What people said, in order. The first is the prompt."),
+      messages: z.array(z.string()).describe("The message with which each run began. The first is the prompt."),
     })
     .optional()
     .describe("What to submit, to get the same again."),

@@ -10,7 +10,7 @@ import type { StreamingModel } from "./providers.ts";
 
 export const DEMO_MODEL = "replay/demo";
 
-type Turn = Recording["conversations"][number]["turns"][number];
+type NumberedTurn = Recording["conversations"][number]["turns"][number] & { number: number };
 
 const CALL_ID = /^replay_(\d+)_/;
 
@@ -32,11 +32,10 @@ export async function openRecording(name: string): Promise<StreamingModel> {
   const recording = await readRecording(name);
   return {
     doStream: async ({ prompt, tools }) => {
-      const number = turnNumber(prompt);
       // A request with no tools asks for a summary, which is not recorded.
-      const turn = tools?.length ? conversationOf(recording, prompt)?.turns[number] : undefined;
+      const turn = tools?.length ? nextTurn(recording, prompt) : undefined;
       if (!turn) throw notRecorded();
-      const parts = play(turn, number, name === "demo" ? DEMO_MS_PER_WORD : 0);
+      const parts = play(turn, name === "demo" ? DEMO_MS_PER_WORD : 0);
       return {
         stream: new ReadableStream({
           pull: async (stream) => {
@@ -48,6 +47,12 @@ export async function openRecording(name: string): Promise<StreamingModel> {
       };
     },
   };
+}
+
+export function nextTurn(recording: Recording, messages: LanguageModelV3Message[]): NumberedTurn | undefined {
+  const number = turnNumber(messages);
+  const turn = conversationOf(recording, messages)?.turns[number];
+  return turn && { ...turn, number };
 }
 
 /** The one with the longest prompt among those that the first message holds. */
@@ -79,13 +84,18 @@ function notRecorded(): Failure {
   );
 }
 
-async function* play(turn: Turn, number: number, msPerWord: number): AsyncGenerator<LanguageModelV3StreamPart> {
+async function* play(turn: NumberedTurn, msPerWord: number): AsyncGenerator<LanguageModelV3StreamPart> {
   for (const word of turn.text.split(/(?<=\s)/)) {
     if (msPerWord) await sleep(msPerWord);
     yield { type: "text-delta", id: "text", delta: word };
   }
   for (const [index, { name, input }] of turn.calls.entries()) {
-    yield { type: "tool-call", toolCallId: `replay_${number}_${index}`, toolName: name, input: JSON.stringify(input) };
+    yield {
+      type: "tool-call",
+      toolCallId: `replay_${turn.number}_${index}`,
+      toolName: name,
+      input: JSON.stringify(input),
+    };
   }
   yield {
     type: "finish",

@@ -14,6 +14,8 @@ export interface Prompt {
   content: Extract<Message, { role: "user" }>["content"];
   /** Set for what a person said, as against Drydock. */
   messageId?: number;
+  /** Whether it came after the run's first reply. */
+  steers?: true;
 }
 
 export interface Said {

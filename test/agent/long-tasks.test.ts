@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { apiError } from "../support/chat-completions.ts";
 import { startDrydock } from "../support/drydock.ts";
+import { gate } from "../support/gate.ts";
 import { createRepo } from "../support/git.ts";
 import { type ModelRequest, type Reply, shell, startModel, textOf, tool } from "../support/model.ts";
 
@@ -97,11 +98,17 @@ test("a prompt that cannot fit is refused by name, before any call", async () =>
   expect(model.requests).toHaveLength(before);
 });
 
-test("a task is exported and replayed to the same files, subagent and follow-up included", async () => {
-  model.script("original", [shell("echo a > log"), tool("delegate", { prompt: "stand-in" }), "First."]);
+test("a task is exported and replayed to the same files, subagent, steering and follow-up included", async () => {
+  const held = gate("First.");
+  model.script("original", [shell("echo a > log"), tool("delegate", { prompt: "stand-in" }), held.turn]);
+  model.script("one more line", [shell("echo s >> log"), "Steered."]);
   model.script("stand-in", [shell("echo b >> log"), "Reported."]);
   model.script("encore", [shell("echo c >> log"), "Second."]);
-  const { id } = await drydock.run(repo, "original");
+  const { id } = await drydock.submit(repo, "original");
+  await held.reached();
+  await drydock.say(id, "one more line");
+  held.open();
+  await drydock.until(id, "completed");
   await drydock.say(id, "encore");
   await drydock.until(id, "completed");
 
@@ -111,10 +118,15 @@ test("a task is exported and replayed to the same files, subagent and follow-up 
   const { repo: name, base, messages } = recording.task;
   const asked = model.requests.length;
   const replay = await drydock.run(name, messages[0], { base, models: [`replay/${path}`] });
-  await drydock.say(replay.id, messages[1]);
-  const { result } = await drydock.until(replay.id, "completed");
+  for (const message of messages.slice(1)) {
+    await drydock.say(replay.id, message);
+    await drydock.until(replay.id, "completed");
+  }
+  const { result } = await drydock.task(replay.id);
+  const said = (await eventsOf(replay.id, "message")).map(({ text }) => text);
+  expect(said).toEqual(["original", "one more line", "encore"]);
   expect([repo.files(result.branch).log, result.summary, model.requests.length]).toEqual([
-    "a\nb\nc\n",
+    "a\nb\ns\nc\n",
     "Second.",
     asked,
   ]);

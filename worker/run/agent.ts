@@ -51,6 +51,7 @@ export function runAgent(context: AgentContext, signal: AbortSignal): Promise<vo
 
       for (let fruitless = 0; fruitless < MAX_FRUITLESS_REPLIES; ) {
         await Promise.all([conversation.readMessages(thread), conversation.job.journal.keepPace()]);
+        for (const capability of capabilities) await capability.beforeStep?.();
         if (thread.answer !== undefined) return;
 
         const reply = await checkpoints.during(() => compactor.ask());

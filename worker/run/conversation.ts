@@ -63,7 +63,7 @@ export class Conversation {
     }
     for (const { id, text, imageIds } of reader === this.main ? this.unread.splice(0) : []) {
       const content = [{ type: "text", text } as const, ...(await this.imageParts(imageIds))];
-      this.main.add({ type: "prompt", content, messageId: id });
+      this.main.add({ type: "prompt", content, messageId: id, steers: this.hasOwn("reply") || undefined });
       this.readUpTo = id;
     }
   }

@@ -7,6 +7,7 @@ import type { Channel } from "../sandbox/channel.ts";
 import type { AgentContext } from "./agent.ts";
 import { assignmentFor, surroundings } from "./assignment.ts";
 import { type WithHarness, withOwnHarness } from "./harness.ts";
+import { recordedSteering } from "./recorded-steering.ts";
 import { Rules } from "./rules/rules.ts";
 import { delegateTool } from "./tools/delegate.ts";
 import { recallTool } from "./tools/recall.ts";
@@ -19,11 +20,12 @@ export async function equipAgent(
 ): Promise<AgentContext> {
   const { job, environment } = prepared;
   const { mode, permits, parent, task } = job.run;
-  const [channel, assignment, knowledge, withHarness] = await Promise.all([
+  const [channel, assignment, knowledge, withHarness, steering] = await Promise.all([
     opening,
     assignmentFor(prepared),
     knowledgeFor(prepared, opening),
     harnessOf(AgentName.parse(task.agent)),
+    recordedSteering(gateway.model, thread),
   ]);
   if (knowledge.files?.length) job.journal.event({ type: "context", files: knowledge.files });
 
@@ -35,7 +37,7 @@ export async function equipAgent(
   const container = [surroundings(prepared), { guidance: rules.guidance }];
   const own = { tools: [delegateTool(context, [...container, knowledge]), recallTool(thread)] };
   // What changes most often comes last, so that providers can cache the rest.
-  return { ...context, capabilities: [...container, assignment, own, knowledge] };
+  return { ...context, capabilities: [...container, assignment, own, knowledge, steering] };
 }
 
 async function harnessOf(agent: AgentName): Promise<WithHarness> {

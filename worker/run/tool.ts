@@ -31,6 +31,8 @@ export interface Capability {
   files?: ContextFile[];
   /** Text to add to a call's result. `isKnown` says whether the model's context holds a text already. */
   annotate?(call: Call, isKnown: (text: string) => boolean): Promise<string | undefined>;
+  /** Comes before each model call, and before the agent ends. */
+  beforeStep?(): Promise<void>;
   close?(): Promise<void>;
 }
 
