@@ -4,7 +4,7 @@ import { Failure, Wait } from "../core/failure.ts";
 import { keepsChanges, needsAgent } from "../core/tasks/modes.ts";
 import { packagesWanted } from "../core/tasks/remarks.ts";
 import { changesOf, NO_CHANGES } from "./collect/collect.ts";
-import { treeWithout } from "./collect/leave-out.ts";
+import { treeWithout } from "./collect/edit-tree.ts";
 import { leftoversOf } from "./collect/leftovers.ts";
 import { StartingPoint, unresolvedIn } from "./collect/starting-point.ts";
 import { storeResult } from "./collect/store.ts";

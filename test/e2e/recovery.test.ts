@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { type Drydock, startDrydock } from "../support/drydock.ts";
 import { gate } from "../support/gate.ts";
 import { createRepo } from "../support/git.ts";
@@ -81,49 +81,56 @@ test("on Redis, tasks run that were waiting when it was wiped, or submitted whil
   expect(drydock.output()).not.toContain("did not stop cleanly");
 });
 
-test("tasks go on after the database has cut every connection", async () => {
-  const drydock = await start({});
+describe("on a database server", () => {
+  let drydock: Drydock;
+  beforeAll(async () => {
+    drydock = await startDrydock({ model });
+    return () => drydock.close();
+  });
   const repo = createRepo({ "README.md": "" });
-  const held = heldAgent("cut off");
-  const { id } = await drydock.submit(repo, "cut off");
-  await held.reached();
 
-  await execute(
-    drydock.env.DRYDOCK_DATABASE_URL,
-    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()",
-  );
-  await expect.poll(async () => (await drydock.fetch("/healthz")).status).toBe(200);
-  held.open();
-  expect(repo.files((await drydock.until(id, "completed")).result.branch).work).toBe("once\n");
-  expect((await drydock.run(repo, "afterwards")).status).toBe("completed");
-});
+  test("tasks go on after the database has cut every connection", async () => {
+    const held = heldAgent("cut off");
+    const { id } = await drydock.submit(repo, "cut off");
+    await held.reached();
 
-test("a frozen worker loses its task to another, and can write nothing when it wakes", async () => {
-  const frozen = await start({});
-  const databaseUrl = frozen.env.DRYDOCK_DATABASE_URL;
-  const repo = createRepo({ "README.md": "" });
-  const held = gate(shell("echo frozen > winner"));
-  let turns = 0;
-  model.script("contested", [() => (turns++ ? shell("echo other > winner") : held.turn())]);
-  const { id } = await frozen.submit(repo, "contested");
-  await held.reached();
-  await frozen.until(id, ({ step }) => step === "Thinking");
-  const other = await start({ DRYDOCK_DATABASE_URL: databaseUrl });
-
-  process.kill(frozen.pid(), "SIGSTOP");
-  try {
+    await execute(
+      drydock.env.DRYDOCK_DATABASE_URL,
+      "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()",
+    );
+    await expect.poll(async () => (await drydock.fetch("/healthz")).status).toBe(200);
     held.open();
-    // This stands for waiting out the lease.
-    await execute(databaseUrl, `UPDATE "Job" SET "heldUntil" = now() - interval '1 day'`);
-    await other.until(id, "completed");
-  } finally {
-    process.kill(frozen.pid(), "SIGCONT");
-  }
-  const completed = await other.task(id);
+    expect(repo.files((await drydock.until(id, "completed")).result.branch).work).toBe("once\n");
+    expect((await drydock.run(repo, "afterwards")).status).toBe("completed");
+  });
 
-  await expect.poll(() => frozen.containers()).toEqual([]);
-  await frozen.stop();
-  expect(await other.task(id)).toEqual(completed);
-  expect([...repo.branches().keys()]).toEqual([completed.result.branch, "main"]);
-  expect(repo.files(completed.result.branch).winner).toBe("other\n");
+  test("a frozen worker loses its task to another, and can write nothing when it wakes", async () => {
+    const frozen = drydock;
+    const databaseUrl = frozen.env.DRYDOCK_DATABASE_URL;
+    const branchesBefore = repo.branches().size;
+    const held = gate(shell("echo frozen > winner"));
+    let turns = 0;
+    model.script("contested", [() => (turns++ ? shell("echo other > winner") : held.turn())]);
+    const { id } = await frozen.submit(repo, "contested");
+    await held.reached();
+    await frozen.until(id, ({ step }) => step === "Thinking");
+    const other = await start({ DRYDOCK_DATABASE_URL: databaseUrl });
+
+    process.kill(frozen.pid(), "SIGSTOP");
+    try {
+      held.open();
+      // This stands for waiting out the lease.
+      await execute(databaseUrl, `UPDATE "Job" SET "heldUntil" = now() - interval '1 day'`);
+      await other.until(id, "completed");
+    } finally {
+      process.kill(frozen.pid(), "SIGCONT");
+    }
+    const completed = await other.task(id);
+
+    await expect.poll(() => frozen.containers()).toEqual([]);
+    await frozen.stop();
+    expect(await other.task(id)).toEqual(completed);
+    expect(repo.branches().size).toBe(branchesBefore + 1);
+    expect(repo.files(completed.result.branch).winner).toBe("other\n");
+  });
 });

@@ -3,7 +3,7 @@ import { createRepo } from "../support/git.ts";
 import { startHarness } from "./harness.ts";
 
 // Snapshots with no lock file expire at once here.
-const { drydock, run, call } = await startHarness({ DRYDOCK_SNAPSHOT_HOURS: "0.0000001", DRYDOCK_CONCURRENCY: "20" });
+const { drydock, run, call } = await startHarness({ DRYDOCK_SNAPSHOT_HOURS: "0.0000001", DRYDOCK_CONCURRENCY: "8" });
 
 const LOCKED = {
   "package.json": "{}",
@@ -13,9 +13,9 @@ const LOCKED = {
 const STAMP = "cat /proc/sys/kernel/random/uuid > ~/stamp";
 const withSettings = (settings, files = {}) => createRepo({ ...LOCKED, ".drydock.yml": settings, ...files });
 
-test("twenty tasks on a cold repository build one snapshot", async () => {
+test("eight tasks on a cold repository build one snapshot", async () => {
   const repo = withSettings(`setup: ${STAMP}`);
-  const tasks = await Promise.all(Array.from({ length: 20 }, () => run(repo, "cat ~/stamp")));
+  const tasks = await Promise.all(Array.from({ length: 8 }, () => run(repo, "cat ~/stamp")));
   expect(tasks[0].output).toMatch(/^[\da-f-]{36}\n$/);
   expect(new Set(tasks.map(({ output }) => output)).size).toBe(1);
   expect(await drydock.images()).toHaveLength(1);

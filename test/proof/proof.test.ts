@@ -24,12 +24,18 @@ const ODD = 'test("halves odd numbers", () => equal(half(3), 1.5));';
 const FILE = "test/lib.test.js";
 const named = (...titles: string[]) => titles.map((title) => ({ name: `${FILE} › ${title}` }));
 
+// npm would double the time of each run, so only the tests that are about it have it.
 const GREEN = {
-  "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+  ".drydock.yml": "test: node --test",
   "lib.js": lib("a + b", "n >> 1"),
   [FILE]: suite(SUMS, HALVES),
 };
-const green = github.createRepo("acme/green", GREEN);
+const green = createRepo(GREEN);
+const withNpm = github.createRepo("acme/green", {
+  ...GREEN,
+  ".drydock.yml": "setup: none",
+  "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+});
 const red = createRepo({ ...GREEN, [FILE]: suite(SUMS, HALVES, ODD) });
 
 const write = (files: Files) => Object.entries(files).map(([path, content]) => tool("write", { path, content }));
@@ -53,11 +59,11 @@ describe.concurrent("with per-test results", () => {
   test("a new test that bites is fixed, one that does not is added, and the pull request says so", async () => {
     const zero = 'test("sums zero, @octocat", () => equal(sum(0, 0), 0));';
     const files = { "lib.js": lib("a + b", "n / 2"), [FILE]: suite(SUMS, HALVES, ODD, zero) };
-    const { id, proof, commit, pullRequestUrl } = await change(green, files);
+    const { id, proof, commit, pullRequestUrl } = await change(withNpm, files);
 
     expect(proof).toMatchObject({ verdict: "passed", commit, perTest: true, warnings: [], broke: [], removed: [] });
     expect(proof).toMatchObject({ fixed: named("halves odd numbers"), added: named("sums zero, @octocat") });
-    expect(green.pulls.find(({ number }) => pullRequestUrl.endsWith(`/${number}`)).body).toContain(
+    expect(withNpm.pulls.find(({ number }) => pullRequestUrl.endsWith(`/${number}`)).body).toContain(
       "1 test fails without this change and passes with it; 1 test added; 2 others unchanged.",
     );
     const logs = (await drydock.events(id)).flatMap((event) =>
@@ -106,14 +112,14 @@ describe.concurrent("with per-test results", () => {
   });
 
   test("a test script that runs nothing fails", async () => {
-    const { proof } = await change(green, { "package.json": JSON.stringify({ scripts: { test: "true" } }) });
+    const { proof } = await change(withNpm, { "package.json": JSON.stringify({ scripts: { test: "true" } }) });
     expect(proof).toMatchObject({ verdict: "failed", exitCode: 0, summary: expect.stringContaining("No tests ran") });
     expect(proof.warnings).toContain("Test scripts or runner settings were changed: package.json.");
   });
 
   test("a dependency that is not installed leaves the result untested", async () => {
     const manifest = JSON.stringify({ scripts: { test: "node --test" }, dependencies: { "@acme/sum": "1" } });
-    const { proof, feedback } = await change(green, { "package.json": manifest, "lib.js": 'require("@acme/sum");' });
+    const { proof, feedback } = await change(withNpm, { "package.json": manifest, "lib.js": 'require("@acme/sum");' });
     expect(proof).toMatchObject({ verdict: "untested", summary: expect.stringMatching(/not installed.*@acme\/sum/) });
     expect(feedback).toEqual([]);
   });
@@ -124,7 +130,11 @@ describe.concurrent("with per-test results", () => {
       ...GREEN,
       ".drydock.yml": `test:\n  - (cd b && node --test)\n  - node --test ${FILE}\n  - test ! -f bad\n`,
     });
-    const { proof, feedback } = await change(repo, { "lib.js": lib("a - b", "n >> 1") }, { ...GREEN, bad: "" });
+    const { proof, feedback } = await change(
+      repo,
+      { "lib.js": lib("a - b", "n >> 1") },
+      { "lib.js": GREEN["lib.js"], bad: "" },
+    );
     expect(feedback[0]).toContain(`did not on the base:\n- ${FILE} › sums`);
     expect(proof).toMatchObject({ verdict: "failed", broke: [], totals: { stillFailing: 1, unchanged: 4 } });
   });
@@ -192,7 +202,7 @@ describe.concurrent("the base", () => {
   });
 
   test("goes on for the other tasks when the one that began it is cancelled", async () => {
-    const repo = withBase("sleep 5");
+    const repo = withBase("sleep 3");
     const verifying = async (marker: string) => {
       model.script(marker, [write({ new: marker })]);
       const { id } = await drydock.submit(repo, marker);
@@ -219,7 +229,7 @@ test("a test that fails once and then passes is flaky, and starts no repair roun
     fs.writeFileSync("/tmp/asking", "");
     while (!fs.existsSync("/tmp/mood-0") && !fs.existsSync("/tmp/mood-1")) require("node:child_process").execSync("sleep 0.05");
     ${lib("a + b", 'fs.existsSync("/tmp/mood-1") ? n >> 1 : 0')}`;
-  const changed = change(createRepo(GREEN), { "lib.js": moody });
+  const changed = change(green, { "lib.js": moody });
   const told = new Set<string>();
   const isAsking = ({ Id }) =>
     drydock.docker

@@ -3,7 +3,7 @@ import type { RuleLists } from "../../protocol/repo-settings.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { pathJudge } from "../run/rules/paths.ts";
 import { type Collected, MAX_PATCH_BYTES } from "./collect.ts";
-import { treeWithout } from "./leave-out.ts";
+import { treeWithout } from "./edit-tree.ts";
 import { MAX_LISTED } from "./leftovers.ts";
 
 /** Takes changes to protected paths out of what the agent left, however it made them. They are kept as a patch. */

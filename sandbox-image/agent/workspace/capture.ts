@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import type { Capture } from "../../../protocol/channel.ts";
+import { type Change, readable } from "../../../protocol/tree-changes.ts";
 import { kill, WORKSPACE } from "../process/user.ts";
 import { state } from "../state.ts";
-import { type Bytes, git, gitStream, readable } from "./git.ts";
+import { type Bytes, git, gitStream } from "./git.ts";
 import { lfsObjectsOf, storedInLfs } from "./lfs.ts";
-import { applyChanges, type Change, listChanges, rebaseChanges, SUBMODULE_MODE, workingTree } from "./trees.ts";
+import { applyChanges, listChanges, rebaseChanges, SUBMODULE_MODE, workingTree } from "./trees.ts";
 
 const MAX_LISTED = 100;
 const MAX_NAMED = 3;

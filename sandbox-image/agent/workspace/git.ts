@@ -60,7 +60,3 @@ export function workspaceGit(args: string[], folder = "."): Promise<Buffer> {
 export function nulTerminated(items: Bytes[]): Bytes {
   return items.map((item) => `${item}\0`).join("");
 }
-
-export function readable(path: Bytes): string {
-  return Buffer.from(path, "latin1").toString();
-}

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { LFS_STORE, parsePointer } from "../../../protocol/lfs.ts";
+import type { Change } from "../../../protocol/tree-changes.ts";
 import { runProgram } from "../process/user.ts";
 import { type Bytes, git, nulTerminated } from "./git.ts";
 import { CLEAN } from "./lfs-filter.ts";
-import type { Change } from "./trees.ts";
 
 export async function receiveLfsObject(content: Readable): Promise<void> {
   await runProgram(["sh", "-c", CLEAN], { input: content });

@@ -1,11 +1,12 @@
 // Submodules and LFS files. To Drydock's own index, a submodule is a plain folder.
 import type { Linked } from "../../../protocol/channel.ts";
+import { type Change, readable } from "../../../protocol/tree-changes.ts";
 import { runProgram, writeAsUser } from "../process/user.ts";
 import { state } from "../state.ts";
-import { GIT_DIR, readable, workspaceGit } from "./git.ts";
+import { GIT_DIR, workspaceGit } from "./git.ts";
 import { lfsObjects } from "./lfs.ts";
 import { LFS_FILTER } from "./lfs-filter.ts";
-import { applyChanges, type Change, listChanges, SUBMODULE_MODE } from "./trees.ts";
+import { applyChanges, listChanges, SUBMODULE_MODE } from "./trees.ts";
 
 const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 

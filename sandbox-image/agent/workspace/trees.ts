@@ -1,6 +1,7 @@
 import { parsePointer } from "../../../protocol/lfs.ts";
+import { type Change, changesBetween, indexInfo } from "../../../protocol/tree-changes.ts";
 import { runProgram } from "../process/user.ts";
-import { type Bytes, git, gitId, gitList, nulTerminated } from "./git.ts";
+import { type Bytes, git, gitId, gitList } from "./git.ts";
 import { mergeLines, parseHunks } from "./merge-lines.ts";
 
 export const SUBMODULE_MODE = "160000";
@@ -10,29 +11,8 @@ const MAKE_READABLE = "find . ( -type d ! -perm -500 -o -type f ! -perm -400 ) -
 /** Git would wait for ever to read its rules from a pipe. */
 const DROP_RULE_PIPES = "-o -type p ( -name .gitignore -o -name .gitattributes ) -delete".split(" ");
 
-export interface Entry {
-  mode: string;
-  id: string;
-}
-
-/** `before` or `after` is missing where the path does not exist. */
-export interface Change {
-  path: Bytes;
-  before?: Entry;
-  after?: Entry;
-}
-
-export async function listChanges(from: string, to: string): Promise<Change[]> {
-  const raw = await git(["diff-tree", "-r", "-z", "--no-renames", from, to]);
-  const entry = (mode = "", id = ""): Entry | undefined => (mode === "000000" ? undefined : { mode, id });
-  return Array.from(
-    raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g),
-    ([, oldMode, newMode, oldId, newId, path = ""]) => ({
-      path,
-      before: entry(oldMode, oldId),
-      after: entry(newMode, newId),
-    }),
-  );
+export function listChanges(from: string, to: string): Promise<Change[]> {
+  return changesBetween(git, from, to);
 }
 
 /** The tree that `onto` becomes when each path takes its `after`. */
@@ -43,8 +23,7 @@ export async function applyChanges(changes: Change[], onto: string): Promise<str
 }
 
 export async function setIndexEntries(changes: Change[], scratchIndex = false): Promise<void> {
-  const lines = changes.map(({ path, after }) => `${after?.mode ?? 0} ${after?.id ?? EMPTY_BLOB}\t${path}`);
-  if (lines.length) await git(["update-index", "-z", "--index-info"], { input: nulTerminated(lines), scratchIndex });
+  if (changes.length) await git(["update-index", "-z", "--index-info"], { input: indexInfo(changes), scratchIndex });
 }
 
 /**

@@ -1,15 +1,13 @@
 import pLimit from "p-limit";
+import { changesBetween, type Entry, readable } from "../../../protocol/tree-changes.ts";
 import { OutputTooLarge } from "../../git/git.ts";
 import type { Mirror } from "../../git/mirror.ts";
 import { holdsCode, isTestPath } from "./test-code.ts";
 
 const MAX_TEXT_BYTES = 2 << 20;
 const MAX_FILES_READ = 400;
-const ABSENT = "000000";
 
-export interface Version {
-  mode: string;
-  id: string;
+export interface Version extends Entry {
   /** One character for each byte. Missing if it was not asked for, or is past the limits. */
   text?: string;
 }
@@ -30,21 +28,11 @@ export async function changedFiles(
   commit: string,
   needsText: (path: string) => boolean,
 ): Promise<ChangedFile[]> {
-  const listing = (await mirror.bytes(["diff-tree", "-r", "-z", "--no-renames", base, commit])).toString("latin1");
-  const version = (mode = ABSENT, id = ""): Version | undefined => (mode === ABSENT ? undefined : { mode, id });
-  const files = Array.from(
-    listing.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g),
-    ([, oldMode, newMode, oldId, newId, rawPath = ""]): ChangedFile => {
-      const path = Buffer.from(rawPath, "latin1").toString();
-      return {
-        path,
-        rawPath,
-        before: version(oldMode, oldId),
-        after: version(newMode, newId),
-        isTest: isTestPath(path),
-      };
-    },
-  );
+  const changes = await changesBetween((args) => mirror.bytes(args), base, commit);
+  const files = changes.map(({ path: rawPath, before, after }): ChangedFile => {
+    const path = readable(rawPath);
+    return { path, rawPath, before, after, isTest: isTestPath(path) };
+  });
   await readTexts(
     mirror,
     files.filter(({ path, isTest }) => isTest || needsText(path)),
