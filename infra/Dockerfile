@@ -8,11 +8,9 @@ WORKDIR /src
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
-# The same files as in the npm package, with the locked versions of what it needs at run time.
+# The same files as in the npm package, which needs no other.
 RUN mkdir /app && npm pack --loglevel=error --pack-destination /tmp \
- && tar --extract --file /tmp/drydock-*.tgz --strip-components 1 --directory /app \
- && cp package-lock.json .npmrc /app && cd /app \
- && npm ci --omit=dev --omit=optional --ignore-scripts --no-audit --no-fund --prefer-offline
+ && tar --extract --file /tmp/drydock-*.tgz --strip-components 1 --directory /app
 
 FROM ${BASE}
 RUN apt-get update \

@@ -3,8 +3,9 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { licences } from "./licences.mjs";
 
 /**
  * @typedef {object} Part
@@ -14,8 +15,10 @@ import { fileURLToPath } from "node:url";
  * @property {(output: string) => Promise<void>} build
  */
 
-const COMMON_INPUTS = ["package.json", "package-lock.json", "tsconfig.json", "infra/build.mjs"];
+const COMMON_INPUTS = ["package.json", "package-lock.json", "tsconfig.json", "infra/build.mjs", "infra/licences.mjs"];
 const ADDRESSES = "protocol/addresses.ts";
+/** Packages try these, and do without them. */
+const NATIVE_ADD_ONS = /\.node$|^(bufferutil|cpu-features|msgpackr-extract|pg-native|utf-8-validate)$/;
 const STAMPS = "node_modules/.cache/drydock";
 
 /** @type {Record<string, Part>} */
@@ -92,20 +95,27 @@ async function generateClient() {
   });
 }
 
-/** @type {Part["build"]} */
+/**
+ * With its packages inside. An install then has the versions of the lock file, and a start reads few files.
+ * @type {Part["build"]}
+ */
 async function bundleServer(dir) {
   const { build } = await import("rolldown");
   await build({
     input: "cli/main.ts",
     platform: "node",
-    // Every command needs commander, which loads quicker as part of one file.
-    external: (id) => !id.startsWith(".") && !isAbsolute(id) && id !== "commander",
-    plugins: [precompute(ADDRESSES)],
+    external: NATIVE_ADD_ONS,
+    makeAbsoluteExternalsRelative: false,
+    // Its main file hides its imports from bundlers.
+    resolve: { alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" } },
+    transform: { define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" } },
+    plugins: [precompute(ADDRESSES), licences()],
     output: {
       dir,
       format: "esm",
       cleanDir: true,
-      comments: { jsdoc: false },
+      comments: false,
+      keepNames: true,
       // Each file costs about a millisecond to load, so all that `ls` and its like need goes into one.
       codeSplitting: { groups: [{ name: "client", test: /commander|cli\/client\/(ls|show)\.ts|core\/package\.ts/ }] },
     },
@@ -121,6 +131,7 @@ async function bundleAgent(dir) {
   await build({
     input: "sandbox-image/agent/main.ts",
     platform: "node",
+    plugins: [licences()],
     output: { file: join(dir, "agent.cjs"), format: "cjs", minify: true, codeSplitting: false },
   });
 }
@@ -133,7 +144,7 @@ async function bundleDashboard(dir) {
     root: "web",
     configFile: "web/vite.config.ts",
     logLevel: "warn",
-    plugins: [precompute(ADDRESSES)],
+    plugins: [precompute(ADDRESSES), licences()],
     build: { outDir: join(process.cwd(), dir), emptyOutDir: true },
   });
 }

@@ -1,5 +1,4 @@
 // RELEASE_NODE names the folder of another Node's programs, to install and run with.
-// RELEASE_FROM_GIT=1 also installs from a git URL, which takes a minute: npm builds it all again.
 import { once } from "node:events";
 import { chmodSync, chownSync, cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
@@ -56,60 +55,62 @@ async function dockerSocketIn(home: string): Promise<string> {
   return `unix://${socket}`;
 }
 
-test("all that the built code imports, also late, is a dependency", () => {
-  const code = readdirSync(packagePath("dist/cli")).map((file) => readFileSync(packagePath("dist/cli", file), "utf8"));
-  const imports = code.join("\n").matchAll(/(?:^import (?:.* from )?|\bimport\()"(?!node:)((?:@[\w-]+\/)?\w[\w.-]*)/gm);
-  const names = Array.from(imports, ([, name]) => name);
-  const { dependencies } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
-  expect(names).toContain("fastify");
-  expect(names.filter((name) => !(name in dependencies))).toEqual([]);
+/** With no other package beside it, all its code loads, also what the main job does not need. */
+async function expectWhole(modules: string): Promise<void> {
+  expect(readdirSync(modules).filter((name) => !name.startsWith("."))).toEqual(["drydock"]);
+  const cwd = join(modules, "drydock/dist/cli");
+  const chunks = readdirSync(cwd).filter((name) => name.endsWith(".js") && name !== "main.js");
+  const input = chunks.map((name) => `await import("./${name}");`).join("");
+  await execa("node", ["--input-type=module"], { cwd, input, env: { PATH, NODE_PATH: undefined } });
+  expect(readFileSync(join(cwd, "LICENCES.txt"), "utf8")).toMatch(/^# fastify \S+ \(MIT\)\n\nMIT License/m);
+  expect(readFileSync(join(cwd, "../web/LICENCES.txt"), "utf8")).toMatch(/^# react /m);
+}
+
+test.for([
+  ["npm pack", tarball],
+  ["a git URL", gitUrl],
+])("installed from %s, it runs the main job for a user who is not root", { timeout: 600_000 }, async ([, source]) => {
+  const [project, home] = [temporaryFolder("project"), temporaryFolder("home")];
+  chmodSync(project, 0o755);
+  await npm(project, "install", "--prefix", project, await source());
+  await expectWhole(join(project, "node_modules"));
+
+  const [model, github] = await Promise.all([startModel(), startGitHub()]);
+  const user = { cwd: home, extendEnv: false, ...(isRoot && { uid: NOBODY, gid: NOBODY }) };
+  const drydock = join(project, "node_modules/.bin/drydock");
+  const server = execa(drydock, ["up"], {
+    ...user,
+    env: {
+      PATH,
+      HOME: home,
+      DOCKER_HOST: await dockerSocketIn(home),
+      DRYDOCK_PORT: "0",
+      DRYDOCK_POOL_SIZE: "0",
+      DRYDOCK_BASE_IMAGE: inject("baseImage"),
+      DRYDOCK_MODEL: "compatible/scripted",
+      DRYDOCK_MODEL_BASE_URL: model.url,
+      DRYDOCK_MODEL_API_KEY: model.apiKey,
+      DRYDOCK_GITHUB_API_URL: github.apiUrl,
+      DRYDOCK_GITHUB_TOKEN: github.token,
+    },
+  });
+  onTestFinished(async () => {
+    server.kill("SIGINT");
+    await server.finally(dockerObjects(inject("dockerHost"), join(home, ".local/share/drydock")).removeAll);
+    await Promise.all([model.close(), github.close()]);
+  });
+  const [link] = /http:\S+/.exec(await Promise.race([once(server.stdout, "data"), server]).then(String));
+
+  const repo = github.createRepo("acme/shop", { ".drydock.yml": "test: test -f feature\n" });
+  model.script("Add the feature", [shell("echo works > feature")]);
+  const command = ["run", "--repo", "acme/shop", "--wait", "--json", "Add the feature"];
+  const { result } = JSON.parse((await execa(drydock, command, { ...user, env: { PATH, HOME: home } })).stdout);
+  expect([result.proof.verdict, repo.pulls.length, repo.files(result.branch).feature]).toEqual([
+    "passed",
+    1,
+    "works\n",
+  ]);
+
+  const [script] = /\/assets\/[^"]+\.js/.exec(await (await fetch(link)).text());
+  expect((await fetch(new URL(script, link))).headers.get("content-type")).toContain("javascript");
 });
-
-test.for([["npm pack", tarball], ...(process.env.RELEASE_FROM_GIT ? [["a git URL", gitUrl]] : [])])(
-  "installed from %s, it runs the main job for a user who is not root",
-  { timeout: 600_000 },
-  async ([, source]) => {
-    const [project, home] = [temporaryFolder("project"), temporaryFolder("home")];
-    chmodSync(project, 0o755);
-    await npm(project, "install", "--prefix", project, await source());
-
-    const [model, github] = await Promise.all([startModel(), startGitHub()]);
-    const user = { cwd: home, extendEnv: false, ...(isRoot && { uid: NOBODY, gid: NOBODY }) };
-    const drydock = join(project, "node_modules/.bin/drydock");
-    const server = execa(drydock, ["up"], {
-      ...user,
-      env: {
-        PATH,
-        HOME: home,
-        DOCKER_HOST: await dockerSocketIn(home),
-        DRYDOCK_PORT: "0",
-        DRYDOCK_POOL_SIZE: "0",
-        DRYDOCK_BASE_IMAGE: inject("baseImage"),
-        DRYDOCK_MODEL: "compatible/scripted",
-        DRYDOCK_MODEL_BASE_URL: model.url,
-        DRYDOCK_MODEL_API_KEY: model.apiKey,
-        DRYDOCK_GITHUB_API_URL: github.apiUrl,
-        DRYDOCK_GITHUB_TOKEN: github.token,
-      },
-    });
-    onTestFinished(async () => {
-      server.kill("SIGINT");
-      await server.finally(dockerObjects(inject("dockerHost"), join(home, ".local/share/drydock")).removeAll);
-      await Promise.all([model.close(), github.close()]);
-    });
-    const [link] = /http:\S+/.exec(await Promise.race([once(server.stdout, "data"), server]).then(String));
-
-    const repo = github.createRepo("acme/shop", { ".drydock.yml": "test: test -f feature\n" });
-    model.script("Add the feature", [shell("echo works > feature")]);
-    const command = ["run", "--repo", "acme/shop", "--wait", "--json", "Add the feature"];
-    const { result } = JSON.parse((await execa(drydock, command, { ...user, env: { PATH, HOME: home } })).stdout);
-    expect([result.proof.verdict, repo.pulls.length, repo.files(result.branch).feature]).toEqual([
-      "passed",
-      1,
-      "works\n",
-    ]);
-
-    const [script] = /\/assets\/[^"]+\.js/.exec(await (await fetch(link)).text());
-    expect((await fetch(new URL(script, link))).headers.get("content-type")).toContain("javascript");
-  },
-);
