@@ -14,10 +14,9 @@ import { findSandboxImage } from "./sandbox-image.ts";
 import { GIT, howToInstall, type Software } from "./system-packages.ts";
 
 const REDIS_TIMEOUT_MS = 10_000;
-
-/** What a check saw. A note is worth knowing, but does not keep tasks from running. */
 const OLDEST_GIT = "2.39";
 
+/** What a check saw. A note is worth knowing, but does not keep tasks from running. */
 export interface Finding {
   level: "ok" | "note" | "problem";
   message: string;

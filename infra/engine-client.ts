@@ -8,8 +8,8 @@ import { codeOf } from "./processes.ts";
 
 /** The 1.x API that Drydock is written against. No one version suits every engine. */
 const PREFERRED_API_MINOR = 47;
-/** Docker Desktop may first have to wake its virtual machine. */
-const ANSWER_TIMEOUT_MS = 15_000;
+/** dockerd takes connections long before it answers them, and Docker Desktop may have to wake its virtual machine. */
+const ANSWER_TIMEOUT_MS = 60_000;
 
 export interface Connection {
   docker: Docker;
@@ -37,22 +37,31 @@ export async function connectToNamed(host: string): Promise<Connection> {
   }
 }
 
-/** The first engine that answers. One that runs but bars this user is a failure, since a second would disturb it. */
+/**
+ * The first engine that answers. One that runs but is silent, or bars this user, is a failure:
+ * a private engine beside it would remove its bridge.
+ */
 export async function connectToFirst(hosts: string[]): Promise<Connection | undefined> {
-  let barred: string | undefined;
+  let obstacle: Failure | undefined;
   for (const host of hosts) {
     try {
       return await connect(host);
     } catch (error) {
-      if (codeOf(error) === "EACCES") barred ??= host;
+      obstacle ??= obstacleAt(host, error);
     }
   }
-  if (!barred) return undefined;
-  throw new Failure(
-    "engine_forbidden",
-    `This user may not use the Docker engine at ${barred}. ` +
-      "Run `sudo usermod -aG docker $USER`, then `newgrp docker` (or log in anew), and start again.",
-  );
+  if (obstacle) throw obstacle;
+  return undefined;
+}
+
+function obstacleAt(host: string, cause: unknown): Failure | undefined {
+  if (!host.startsWith("unix://") || ["ENOENT", "ECONNREFUSED"].includes(codeOf(cause))) return undefined;
+  if (codeOf(cause) === "EACCES") {
+    const remedy = "Run `sudo usermod -aG docker $USER`, then `newgrp docker` (or log in anew), and start again.";
+    return new Failure("engine_forbidden", `This user may not use the Docker engine at ${host}. ${remedy}`);
+  }
+  const remedy = "It may still be starting. Start again when `docker info` works.";
+  return new Failure("engine_silent", `The Docker engine at ${host} gave no answer (${messageOf(cause)}). ${remedy}`);
 }
 
 /** Where engines usually listen: first where the `docker` command would look. */

@@ -3,7 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { execa } from "execa";
 import { Failure } from "../core/failure.ts";
-import { type Connection, connectToFirst } from "./engine-client.ts";
+import { type Connection, connect } from "./engine-client.ts";
 import {
   asRoot,
   type Command,
@@ -18,7 +18,8 @@ import {
 import { say } from "./progress.ts";
 import { makePrivateFolder, runtimeFolder } from "./runtime-folder.ts";
 
-const START_TIMEOUT_MS = 90_000;
+/** After a crash it first clears away every container. An engine that fails exits, and is not waited for. */
+const START_TIMEOUT_MS = 5 * 60_000;
 const STOP_TIMEOUT_MS = 30_000;
 /** Sandboxes have no network, so the engine can leave the host's interfaces and firewall alone. */
 const NO_NETWORK = ["--bridge=none", "--iptables=false", "--ip6tables=false", "--ip-forward=false", "--ip-masq=false"];
@@ -53,7 +54,7 @@ export class PrivateEngine {
   async find(): Promise<Connection | undefined> {
     if (!existsSync(this.runtime)) return undefined;
     await makePrivateFolder(this.runtime);
-    return existsSync(this.data) && (await this.pid()) ? connectToFirst([this.host]) : undefined;
+    return existsSync(this.data) && (await this.pid()) ? this.tryToConnect() : undefined;
   }
 
   async start(): Promise<Connection> {
@@ -69,8 +70,7 @@ export class PrivateEngine {
 
     let connection: Connection | undefined;
     await waitUntil(async () => {
-      // The socket is root's alone for a moment, before it is handed to our group.
-      connection = await connectToFirst([this.host]).catch(() => undefined);
+      connection = await this.tryToConnect();
       return connection !== undefined || !(await this.pid());
     }, START_TIMEOUT_MS);
     if (connection) return connection;
@@ -92,6 +92,11 @@ export class PrivateEngine {
     }
     // dockerd leaves the host's network namespace mounted, once a build has used it.
     await this.run("sh", "-c", 'umount "$1"/exec/netns/*; rm -rf --one-file-system "$1" || true', "sh", this.runtime);
+  }
+
+  /** While it starts, the socket is missing, then root's alone, and then silent. */
+  private tryToConnect(): Promise<Connection | undefined> {
+    return connect(this.host).catch(() => undefined);
   }
 
   private pid(): Promise<number | undefined> {

@@ -7,7 +7,7 @@ type Report = (text: string) => void;
 const ProgressLine = z.object({
   stream: z.string().optional(),
   status: z.string().optional(),
-  error: z.string().optional(),
+  errorDetail: z.object({ message: z.string() }).optional(),
 });
 
 /** The image's id, or undefined when the engine does not have it. */
@@ -30,8 +30,8 @@ export async function pull(docker: Docker, name: string, report: Report, abortSi
 export async function follow(progress: NodeJS.ReadableStream, report: Report): Promise<void> {
   for await (const line of createInterface({ input: progress })) {
     if (!line) continue;
-    const { stream, status, error } = ProgressLine.parse(JSON.parse(line));
-    if (error) throw new Error(error);
+    const { stream, status, errorDetail } = ProgressLine.parse(JSON.parse(line));
+    if (errorDetail) throw new Error(errorDetail.message);
     report(stream ?? status ?? "");
   }
 }

@@ -8,17 +8,15 @@ import { packagePath } from "../../core/package.ts";
 import { lockDataFolder } from "../../infra/data-folder.ts";
 import { privateFolder } from "./folder.ts";
 
-test("creates a private folder and admits one holder at a time", async () => {
+test("creates a private folder that can be locked again once it is released", async () => {
   const dataDir = join(privateFolder(), "new", "data");
   const lock = await lockDataFolder(dataDir);
   expect((await stat(dataDir)).mode & 0o777).toBe(0o700);
-  await expect(lockDataFolder(dataDir)).rejects.toThrow(`Another Drydock (process ${process.pid}) is using ${dataDir}`);
-
   await lock.release();
   await (await lockDataFolder(dataDir)).release();
 });
 
-test("is free right after its holder is killed, though the holder's child lives on", async () => {
+test("admits one holder, and is free right after that is killed, though its child lives on", async () => {
   const dataDir = privateFolder();
   await build({
     input: packagePath("infra/data-folder.ts"),
@@ -35,7 +33,7 @@ test("is free right after its holder is killed, though the holder's child lives 
   const holder = execaNode("holder.mjs", { cwd: dataDir, reject: false });
   const [child] = await once(holder, "message");
   onTestFinished(() => void process.kill(child));
-  await expect(lockDataFolder(dataDir)).rejects.toMatchObject({ code: "data_folder_in_use" });
+  await expect(lockDataFolder(dataDir)).rejects.toThrow(`Another Drydock (process ${holder.pid}) is using ${dataDir}`);
 
   holder.kill("SIGKILL");
   await (await lockDataFolder(dataDir)).release();

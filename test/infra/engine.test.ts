@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { afterEach, describe, expect, inject, onTestFinished, test, vi } from "vitest";
 import { startEngine } from "../../infra/engine.ts";
@@ -31,6 +32,13 @@ test("passes over sockets where nothing answers", async () => {
   const silent = `unix://${privateFolder()}/nothing.sock`;
   expect(await connectToFirst([silent])).toBeUndefined();
   expect(await connectToFirst([silent, inject("dockerHost")])).toMatchObject({ host: inject("dockerHost") });
+});
+
+test("an engine that takes connections but does not answer is not passed over", async () => {
+  const socket = join(privateFolder(), "docker.sock");
+  const server = createServer((client) => client.destroy()).listen(socket);
+  onTestFinished(() => void server.close());
+  await expect(connectToFirst([`unix://${socket}`])).rejects.toThrow(/docker\.sock gave no answer.*still be starting/);
 });
 
 test.each([

@@ -1,9 +1,12 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { expect, inject, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../infra/engine-client.ts";
 import { ensureSandboxImage, findSandboxImage } from "../../infra/sandbox-image.ts";
 import { CLOSED_ADDRESS } from "../support/loopback.ts";
+import { privateFolder } from "./folder.ts";
 
 const { docker } = await connect(inject("dockerHost"));
 
@@ -56,6 +59,12 @@ test("shows the build's last words when the base will not do", async () => {
   await container.wait();
   const { Id } = await container.commit().finally(() => container.remove());
   onTestFinished(async () => void (await docker.getImage(Id).remove()));
+
+  // The build fails before it needs mise, which is a large download.
+  const programs = privateFolder();
+  writeFileSync(join(programs, "npm"), "#!/bin/sh\ntouch empty; echo empty", { mode: 0o755 });
+  vi.stubEnv("PATH", `${programs}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
 
   await expect(ensureSandboxImage(docker, { baseImage: Id })).rejects.toThrow(/apt-get: not found.*must be Debian/s);
 });
