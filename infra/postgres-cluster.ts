@@ -4,7 +4,7 @@ import { closeSync, openSync } from "node:fs";
 import { mkdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
-import { Failure } from "../core/failure.ts";
+import { Failure, messageOf } from "../core/failure.ts";
 import { findPostgresPrograms, type PostgresPrograms, postgresSoftware } from "./postgres-programs.ts";
 import { isLinux, isRoot, lastLines, readIfPresent } from "./processes.ts";
 import { type Account, makePrivateFolder } from "./runtime-folder.ts";
@@ -42,20 +42,32 @@ export async function prepareCluster(dataDir: string): Promise<Cluster> {
 }
 
 /** Starts a program on the cluster, in a process group of its own, where the terminal's Ctrl-C does not reach. */
-export function launch({ folder, log, account }: Cluster, program: string, args: string[]): ChildProcess {
+export async function launch(
+  { folder, log, account }: Cluster,
+  program: string,
+  args: string[],
+): Promise<ChildProcess> {
   const output = openSync(log, "w", 0o600);
   const data = openSync(folder, "r");
   // The account may be barred from a folder above the data, such as /root. A descriptor that we opened leads
   // straight there, which takes neither looser permissions nor any capability.
   const path = account ? "/proc/self/fd/3" : folder;
   try {
-    return spawn(program, ["-D", path, ...args], {
+    const child = spawn(program, ["-D", path, ...args], {
       ...account,
       cwd: "/",
       env: { PATH: "/usr/bin:/bin", LC_ALL: "C" },
       detached: true,
       stdio: ["ignore", output, output, data],
     });
+    await once(child, "spawn");
+    return child;
+  } catch (cause) {
+    const remedy = `Install PostgreSQL where ${account ? "the user postgres" : "you"} can run it`;
+    throw new Failure(
+      "postgres_failed",
+      `Cannot run ${program} (${messageOf(cause)}). ${remedy}, or set DRYDOCK_DATABASE_URL.`,
+    );
   } finally {
     closeSync(output);
     closeSync(data);
@@ -83,7 +95,7 @@ async function initialise(cluster: Cluster): Promise<void> {
     "--auth-local=trust",
     "--auth-host=reject",
   ];
-  const [code] = await once(launch(staging, cluster.programs.initdb, options), "exit");
+  const [code] = await once(await launch(staging, cluster.programs.initdb, options), "exit");
   if (code !== 0) throw await failureOf(cluster, "PostgreSQL could not create its data folder");
   await rename(staging.folder, cluster.folder);
 }

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir, readFile, rm } from "node:fs/promises";
 import { uptime } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../core/failure.ts";
 import { type Cluster, clusterFolder, failureOf, launch, prepareCluster, SUPERUSER } from "./postgres-cluster.ts";
 import { commandOf, findProcess, readIfPresent, waitForExit, waitUntil } from "./processes.ts";
@@ -13,6 +14,9 @@ const SOCKET = `.s.PGSQL.${PORT}`;
 /** Long enough to replay the log after a crash. */
 const START_TIMEOUT_MS = 5 * 60_000;
 const STOP_TIMEOUT_MS = 30_000;
+const RETRY_MS = 500;
+/** The processes of a killed server end only when their query or their write to the disk does. */
+const PREDECESSOR_LINGERS = /pre-existing shared memory block/;
 
 export interface Postgres {
   url: string;
@@ -52,6 +56,17 @@ function urlFor({ sockets }: Paths): string {
 
 async function startServer(cluster: Cluster, paths: Paths): Promise<void> {
   await makePrivateFolder(paths.sockets, cluster.account);
+  const deadline = performance.now() + STOP_TIMEOUT_MS;
+  while (!(await tryToStart(cluster, paths))) {
+    if (performance.now() > deadline || !PREDECESSOR_LINGERS.test(await readFile(cluster.log, "utf8"))) {
+      await stopServer(paths);
+      throw await failureOf(cluster, "PostgreSQL did not start");
+    }
+    await sleep(RETRY_MS);
+  }
+}
+
+async function tryToStart(cluster: Cluster, paths: Paths): Promise<boolean> {
   await removeMisleadingPidFile(paths.pidFile);
   const settings = {
     listen_addresses: "",
@@ -61,14 +76,12 @@ async function startServer(cluster: Cluster, paths: Paths): Promise<void> {
     log_checkpoints: "off",
   };
   const args = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
-  const server = launch(cluster, cluster.programs.postgres, args);
+  const server = await launch(cluster, cluster.programs.postgres, args);
   server.unref();
 
   const hasExited = (): boolean => server.exitCode !== null || server.signalCode !== null;
   await waitUntil(async () => hasExited() || (await isReady(paths)), START_TIMEOUT_MS);
-  if (await isReady(paths)) return;
-  await stopServer(paths);
-  throw await failureOf(cluster, "PostgreSQL did not start");
+  return isReady(paths);
 }
 
 async function stopServer({ sockets, pidFile }: Paths): Promise<void> {
