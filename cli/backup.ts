@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Config } from "../core/config.ts";
+import { orAbort } from "../core/deadline.ts";
 import { Failure, messageOf } from "../core/failure.ts";
 import { keyOrigin, openKeyring } from "../core/keyring.ts";
 import { Archive } from "../infra/backup/archive.ts";
@@ -31,7 +32,9 @@ export async function backup(config: Config, file = defaultName()): Promise<void
   }
 
   const write = (url: string): Promise<void> =>
-    step("Backing up", () => (file === STANDARD_STREAM ? dump(url, process.stdout) : dumpToFile(url, file)));
+    step("Backing up", () =>
+      file === STANDARD_STREAM ? orInterrupt(dump(url, process.stdout)) : dumpToFile(url, file),
+    );
   await (running ? write(running) : withEmbedded(config, write)).catch(failedTo("back up"));
   say(`The backup does not hold the encryption key. Keep a copy of ${keyOrigin(config)}, in another place.`);
 }
@@ -39,14 +42,14 @@ export async function backup(config: Config, file = defaultName()): Promise<void
 export async function restore(config: Config, file: string, options: LoadOptions): Promise<void> {
   if (file === STANDARD_STREAM) return withStdinAsFile((copy) => restore(config, copy, options));
 
-  const header = await step("Checking the backup", () => Archive.verify(file));
+  const header = await step("Checking the backup", () => orInterrupt(Archive.verify(file)));
   await checkVersion(header);
   if (header.keyring && !options.withoutSecrets) {
     await openKeyring(config, header.keyring).catch((error: Failure) => {
       throw new Failure(error.code, `${error.message} If the key is lost, --without-secrets restores all else.`);
     });
   }
-  const read = (url: string): Promise<void> => step("Restoring", () => load(url, file, options));
+  const read = (url: string): Promise<void> => step("Restoring", () => orInterrupt(load(url, file, options)));
   await (config.databaseUrl ? read(config.databaseUrl) : withEmbedded(config, read)).catch(failedTo("restore"));
   say(`Restored the backup of ${header.madeAt}. Tasks that were under way go on at the next start.`);
   if (options.withoutSecrets) say("Enter the model's key, GitHub's access and all other secrets again.");
@@ -58,7 +61,7 @@ async function dumpToFile(url: string, file: string): Promise<void> {
   const output = createWriteStream(partial, { mode: 0o600, flush: true });
   try {
     await once(output, "open");
-    await dump(url, output);
+    await orInterrupt(dump(url, output));
     await rename(partial, file);
   } finally {
     await rm(partial, { force: true });
@@ -80,11 +83,19 @@ async function withEmbedded({ dataDir }: Config, use: (url: string) => Promise<v
 async function withStdinAsFile(use: (file: string) => Promise<void>): Promise<void> {
   const folder = await mkdtemp(join(tmpdir(), "drydock-restore-"));
   try {
-    await pipeline(process.stdin, createWriteStream(join(folder, "backup")));
+    await orInterrupt(pipeline(process.stdin, createWriteStream(join(folder, "backup"))));
     await use(join(folder, "backup"));
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** Makes a signal a failure, so that neither half a file nor a PostgreSQL is left behind. */
+async function orInterrupt<T>(work: Promise<T>): Promise<T> {
+  const interruption = new AbortController();
+  const interrupt = (): void => interruption.abort(new Failure("interrupted", "It was interrupted. Run it again."));
+  process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
+  return orAbort(work, interruption.signal).finally(() => process.off("SIGINT", interrupt).off("SIGTERM", interrupt));
 }
 
 function failedTo(action: string): (error: unknown) => never {

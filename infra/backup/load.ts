@@ -1,7 +1,13 @@
 import { pipeline } from "node:stream/promises";
 import type pg from "pg";
 import copy from "pg-copy-streams";
-import { connectOnce, knownMigrations, MIGRATIONS_TABLE, migrate } from "../../core/database/migrations.ts";
+import {
+  appliedMigrations,
+  connectOnce,
+  knownMigrations,
+  MIGRATIONS_TABLE,
+  migrate,
+} from "../../core/database/migrations.ts";
 import { Failure } from "../../core/failure.ts";
 import { KEYRING } from "../../core/keyring.ts";
 import { SEALED_MARK } from "../../core/secrets.ts";
@@ -47,7 +53,11 @@ export async function load(databaseUrl: string, path: string, options: LoadOptio
 async function clear(client: pg.Client, { overwrite }: LoadOptions): Promise<void> {
   const tables = await listTables(client);
   if (!tables.length) return;
-  if (!overwrite) {
+  if (!(await appliedMigrations(client)).length)
+    throw new Failure("data_exists", `Another program has the tables ${namesOf(tables)} here. Use a new database.`);
+  // Every start leaves the keyring there. Tables without it are those of a restore that was cut short.
+  const { rowCount: hasRun } = await client.query('SELECT FROM "Setting" LIMIT 1');
+  if (hasRun && !overwrite) {
     throw new Failure(
       "data_exists",
       "Drydock has already run on this database, so nothing was changed. Restore to a new database or data folder, " +

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
@@ -15,6 +15,7 @@ import { createRepo } from "../support/git.ts";
 import { shell } from "../support/model.ts";
 import { createDatabase, execute } from "../support/services.ts";
 import { startSuite } from "../support/suite.ts";
+import { waitFor } from "../support/wait.ts";
 import { commandLine } from "./command.ts";
 
 const [OLD_KEY, NEW_KEY] = ["o".repeat(32), "n".repeat(32)];
@@ -49,6 +50,8 @@ afterAll(async () => {
 
 async function contentsOf(url: string): Promise<Record<string, object[]>> {
   const client = new pg.Client(url);
+  // Buffers would be compared byte by byte, which takes seconds.
+  client.setTypeParser(pg.types.builtins.BYTEA, String);
   await client.connect();
   const contents = {};
   for (const { name } of await listTables(client))
@@ -116,6 +119,36 @@ test.concurrent("data is overwritten only when asked, others' tables never, and 
   expect({ ...rest, Setting: restored.Setting }).toEqual({ ...restored, Secret: [] });
   expect([restored.Secret.length, JSON.stringify(Setting).includes("Sealed")]).toEqual([1, false]);
   await execute(url, 'SELECT FROM "Invoice"');
+});
+
+test.concurrent("a restore that was cut short can be run again, but a namesake of a table is never dropped", async () => {
+  const [unfinished, foreign] = await Promise.all([external(), external()]);
+  await Promise.all([migrate(unfinished.url), execute(foreign.url, 'CREATE TABLE "Setting" AS SELECT 1 AS id')]);
+  expect(
+    await Promise.all([unfinished.cli(["restore", file]), foreign.cli(["restore", file, "--overwrite"])]),
+  ).toMatchObject([
+    { exitCode: 0 },
+    { exitCode: 1, stderr: expect.stringContaining('Another program has the tables "Setting"') },
+  ]);
+  expect(await contentsOf(foreign.url)).toEqual({ Setting: [{ id: 1 }] });
+});
+
+test.concurrent("a backup that is interrupted leaves no file", async () => {
+  const { url, cli } = await external();
+  await migrate(url, 1);
+  const holder = new pg.Client(url);
+  await holder.connect();
+  await holder.query('BEGIN; LOCK "Task"');
+  const folder = temporaryFolder("backup");
+  const backup = cli(["backup"], { cwd: folder });
+  await waitFor(
+    async () =>
+      (await holder.query(`SELECT FROM pg_locks WHERE NOT granted AND relation = '"Task"'::regclass`)).rowCount,
+    () => "the backup to wait",
+  );
+  backup.kill("SIGINT");
+  const { stderr } = await backup.finally(() => holder.end());
+  expect([stderr, readdirSync(folder)]).toEqual([expect.stringContaining("interrupted"), []]);
 });
 
 test.concurrent("an older database is backed up as it is and brought up to date, and a newer one is refused", async () => {
