@@ -7,17 +7,27 @@ import { print, printJson } from "./output.ts";
 import { shortId } from "./words.ts";
 
 const MAX_NAMED = 10;
+const MAX_EARLIER_RESULTS = 20;
 const NOBODY = ["-c", "user.name=Drydock", "-c", "user.email=drydock@localhost"];
+
+interface Merge {
+  tree: string;
+  conflicts: string[];
+}
 
 /** Puts all of a result's changes into the working tree and the index, or none of them. */
 export async function apply(id: string, { attempt, json }: { attempt?: number; json?: boolean }): Promise<void> {
   const fetched = await fetchResult(id, attempt);
-  const { clone, task, commit } = fetched;
-  const tree = await mergedTree(fetched);
-  const touched = await clone.paths(["diff-tree", "-r", "-z", "--name-only", "HEAD", tree]);
+  const { clone, task, base, commit } = fetched;
+  const staged = await clone.git(["write-tree"]).catch(() => {
+    throw new Failure("local_changes", "Nothing was applied, because this clone has conflicts. Resolve them first.");
+  });
+  const applied = await lastApplied(fetched, staged);
+  const { tree, conflicts } = await merge(clone, staged, applied ?? base, commit);
+  const touched = await clone.differences(staged, tree);
 
   // Git guards changed files itself, but would overwrite ignored ones.
-  const inTheWay = await localChangesAt(clone, touched);
+  const inTheWay = inTheWayOf(clone, [...touched, ...conflicts], await ownChanges(clone, staged, applied));
   if (inTheWay.length) {
     throw new Failure(
       "local_changes",
@@ -25,30 +35,49 @@ export async function apply(id: string, { attempt, json }: { attempt?: number; j
         "Commit, stash or move them first.",
     );
   }
-  await clone.git(["read-tree", "-m", "-u", "HEAD", tree]);
+  if (conflicts.length) {
+    throw new Failure(
+      "conflict",
+      `Nothing was applied, because the result conflicts with this branch in ${somePaths(conflicts, MAX_NAMED)}. ` +
+        `\`drydock checkout ${shortId(task)}\` gives you a branch to merge.`,
+    );
+  }
+  await clone.git(["read-tree", "-m", "-u", staged, tree]);
 
   if (json) printJson({ id: task.id, commit, files: touched.map(readable) });
   else if (!touched.length) print("This branch has the task's changes already.");
   else print(`Applied and staged the changes to ${count(touched.length, "file")}: ${somePaths(touched, MAX_NAMED)}`);
 }
 
-/** HEAD with the result's changes. It is worked out away from the files, so that a conflict leaves no trace. */
-async function mergedTree({ clone, task, base, commit }: Fetched): Promise<string> {
-  // HEAD's files as a child of the base, so that the merge brings in nothing but what the task changed.
-  const ours = await clone.git([...NOBODY, "commit-tree", "--no-gpg-sign", "-m", "HEAD", "-p", base, "HEAD^{tree}"]);
-  const merge = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, commit];
-  const [tree, ...conflicts] = await clone.paths(merge, { mayConflict: true });
-  if (tree && !conflicts.length) return tree;
-  throw new Failure(
-    "conflict",
-    `Nothing was applied, because the result conflicts with this branch in ${somePaths(conflicts, MAX_NAMED)}. ` +
-      `\`drydock checkout ${shortId(task)}\` gives you a branch to merge.`,
-  );
+/** The latest of the task's earlier results that the index has. A follow-up may change the same lines again. */
+async function lastApplied({ clone, base, commit }: Fetched, staged: string): Promise<string | undefined> {
+  const earlier = ["--ancestry-path", "--skip=1", `--max-count=${MAX_EARLIER_RESULTS}`, `${base}..${commit}`];
+  let applied: string | undefined;
+  for (const result of (await clone.git(["rev-list", "--reverse", ...earlier])).match(/\w+/g) ?? []) {
+    const { tree, conflicts } = await merge(clone, staged, applied ?? base, result);
+    if (tree === staged && !conflicts.length) applied = result;
+  }
+  return applied;
 }
 
-/** Changed, untracked and ignored files that lie at one of the paths, below it, or where it needs a folder. */
-async function localChangesAt(clone: Clone, paths: string[]): Promise<string[]> {
-  const local = await clone.changedPaths("--ignored=matching");
+/** A tree with the changes between two commits. It is worked out away from the files, so a conflict leaves no trace. */
+async function merge(clone: Clone, into: string, from: string, to: string): Promise<Merge> {
+  // As a child of `from`, so that the merge brings in nothing else.
+  const ours = await clone.git([...NOBODY, "commit-tree", "--no-gpg-sign", "-m", "Index", "-p", from, into]);
+  const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, to];
+  const [tree = "", ...conflicts] = await clone.paths(args, { mayConflict: true });
+  return { tree, conflicts };
+}
+
+/** Changed, untracked and ignored paths, but for those that are just as an earlier `apply` left them. */
+async function ownChanges(clone: Clone, staged: string, applied: string | undefined): Promise<string[]> {
+  const changes = await clone.changes("--ignored=matching");
+  const edited = applied && new Set(await clone.differences(applied, staged));
+  return changes.flatMap(({ path, isStaged }) => (edited && isStaged && !edited.has(path) ? [] : path));
+}
+
+/** The local changes that lie at one of the paths, below it, or where it needs a folder. */
+function inTheWayOf(clone: Clone, paths: string[], local: string[]): string[] {
   const files = new Set(paths);
   const needed = new Set(paths.flatMap(withFolders));
   const wholeFolders = new Set(local.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1)));

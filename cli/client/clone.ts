@@ -63,10 +63,14 @@ export class Clone {
     return [...new Set([tracked ?? "", "origin", ...all])].filter((name) => all.includes(name));
   }
 
-  /** The paths that differ from HEAD or are untracked. A folder's ends in a slash. */
-  async changedPaths(...options: string[]): Promise<string[]> {
+  differences(from: string, to: string): Promise<string[]> {
+    return this.paths(["diff-tree", "-r", "-z", "--name-only", from, to]);
+  }
+
+  /** What differs from HEAD or is untracked. A folder's path ends in a slash. */
+  async changes(...options: string[]): Promise<{ path: string; isStaged: boolean }[]> {
     const args = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ...options];
-    return (await this.paths(args)).map((entry) => entry.slice("XY ".length));
+    return (await this.paths(args)).map((entry) => ({ path: entry.slice("XY ".length), isStaged: entry[1] === " " }));
   }
 }
 

@@ -11,7 +11,8 @@ export interface Target {
 }
 
 export async function inferTarget(clone: Clone, namedBase?: string): Promise<Target> {
-  const [[remote], branch, changed] = await Promise.all([clone.remotes(), clone.branch(), clone.changedPaths()]);
+  const [[remote], branch, changes] = await Promise.all([clone.remotes(), clone.branch(), clone.changes()]);
+  const changed = changes.map(({ path }) => path);
   const leftOut = changed.length
     ? [`Left out: uncommitted changes to ${count(changed.length, "file")} (${somePaths(changed, 3)}).`]
     : [];

@@ -112,6 +112,30 @@ describe.concurrent("a result that was never pushed", () => {
   });
 });
 
+test("after a follow-up, apply brings what is new to a clone that has an earlier result", async () => {
+  const [staged, committed, edited, behind] = [workingCopy(), workingCopy(), workingCopy(), workingCopy()];
+  const applyIn = (...clones) => Promise.all(clones.map((clone) => clone.cli("apply", id)));
+  const followUp = async (prompt: string, command: string) => {
+    model.script(prompt, [shell(command)]);
+    await drydock.say(id, prompt);
+    await drydock.ended(id);
+  };
+  model.script("First draft", [shell("sed -i s/2/first/ lines.txt; touch scratch")]);
+  const { id } = await drydock.run(repo, "First draft");
+  await applyIn(staged, committed, edited, behind);
+  committed.git("commit", "-m", "Applied");
+  edited.write("lines.txt", `${edited.read("lines.txt")}mine\n`);
+  edited.git("add", "lines.txt");
+  await followUp("Tidy up", "rm scratch");
+  await applyIn(staged);
+  await followUp("Second draft", "sed -i s/first/second/ lines.txt");
+
+  const [refusal] = await applyIn(edited, staged, committed, behind);
+  expect(refusal.stderr).toContain("changes of your own in lines.txt.");
+  for (const clone of [staged, committed, behind])
+    expect([clone.read("lines.txt"), clone.has("scratch")]).toEqual([LINES.replace("2", "second"), false]);
+});
+
 test("nothing from a sandbox drives the terminal", async () => {
   const codes = "\x1B]0;title\x07\x1B[2J\x9B2J\x08\u202E";
   model.script("Shout", [shell(`echo '${codes}seen' | tee 'file${codes}'`), `Said ${codes}\nStatus        forged`]);
