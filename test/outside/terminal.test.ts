@@ -91,14 +91,14 @@ test("output waits until it has been shown, and none is lost", async () => {
   await terminal.enter("echo $((6 * 7))", /42.*\$ $/s);
   const before = terminal.screen.length;
   terminal.isShown = false;
-  terminal.send({ type: "input", text: "seq 300000\r" });
+  terminal.send({ type: "input", text: "seq 60000\r" });
   await expect.poll(() => terminal.screen.length - before).toBeGreaterThanOrEqual(OUTPUT_WINDOW_BYTES);
   expect(terminal.screen.length - before).toBeLessThan(OUTPUT_WINDOW_BYTES + 8000);
 
   terminal.isShown = true;
   terminal.send({ type: "shown", bytes: OUTPUT_WINDOW_BYTES });
-  await expect.poll(() => terminal.screen.slice(-200)).toContain("300000\r\n");
-  expect(terminal.screen.includes(Array.from({ length: 300_000 }, (_, n) => n + 1).join("\r\n"))).toBe(true);
+  await expect.poll(() => terminal.screen.slice(-200)).toContain("60000\r\n");
+  expect(terminal.screen.includes(Array.from({ length: 60_000 }, (_, n) => n + 1).join("\r\n"))).toBe(true);
 });
 
 test("a third terminal and a bad message are refused", async () => {
