@@ -1,6 +1,8 @@
-import { MutationCache, QueryCache, QueryClient, queryOptions } from "@tanstack/react-query";
-import type { ZodError } from "zod";
+import { MutationCache, notifyManager, QueryCache, QueryClient, queryOptions } from "@tanstack/react-query";
 import { Client, RequestError } from "../../protocol/client.ts";
+
+// By default the page hears of a change after a timer, and a switch that was just clicked is drawn unchanged first.
+notifyManager.setScheduler(queueMicrotask);
 
 export const client = new Client(location.origin);
 
@@ -42,13 +44,7 @@ export function isSignedOut(error: unknown): boolean {
 
 /** The cause of a failed call, in words for a person. */
 export function explain(error: unknown): string {
-  if (isZodError(error)) return error.issues.map((issue) => issue.message).join(" ");
   // This is all that `fetch` says about a server that does not answer.
   if (error instanceof TypeError) return "Drydock did not answer. Check that it is running, then try again.";
   return error instanceof Error ? error.message : String(error);
-}
-
-/** By its name, because zod is not part of the first screen's script. */
-function isZodError(error: unknown): error is ZodError {
-  return error instanceof Error && error.name === "ZodError";
 }

@@ -1,15 +1,21 @@
-import { useQuery } from "@tanstack/react-query";
+import { queryOptions, useQuery } from "@tanstack/react-query";
 import type { Attempt, Proof, Task, TaskWithPrompt } from "../../protocol/task.ts";
 import { isAtRest } from "../../protocol/task-rules.ts";
 import { client } from "./client.ts";
 import { newer, useChange } from "./live.ts";
 
-export function useTask(id: string): { task: TaskWithPrompt | undefined; error: Error | null } {
-  const change = useChange(id);
-  const { data, error } = useQuery({
+export function taskQuery(id: string) {
+  return queryOptions({
     queryKey: ["tasks", "one", id],
     queryFn: ({ signal }) => client.call("getTask", { params: { id }, signal }),
+    // One that was fetched ahead of its page need not be fetched again.
+    staleTime: 1000,
   });
+}
+
+export function useTask(id: string): { task: TaskWithPrompt | undefined; error: Error | null } {
+  const change = useChange(id);
+  const { data, error } = useQuery(taskQuery(id));
   return { task: data && { ...data, ...newer(data, change) }, error };
 }
 
@@ -26,6 +32,11 @@ export function isCheck(task: Task): boolean {
 /** No worker has it, and its branch is still in use. */
 export function isChangeable({ status, pullRequestState }: Task): boolean {
   return isAtRest(status) && pullRequestState !== "closed" && pullRequestState !== "merged";
+}
+
+/** It failed or was cancelled, and can run again. So can a completed task, but not by a slip in a long selection. */
+export function hasStoppedShort(task: Task): boolean {
+  return isChangeable(task) && (task.status === "failed" || task.status === "cancelled");
 }
 
 /** A result is stored as untested before its tests run, which is not yet worth showing. */

@@ -1,12 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { Route, Switch } from "wouter";
 import { connectionsQuery, isSignedOut } from "../api/client.ts";
+import { preloadTask } from "../task/panels.ts";
 import { Problem } from "../ui/Callout.tsx";
 import { lazily } from "../ui/lazily.tsx";
 import { NotFound } from "./NotFound.tsx";
 import { Shell } from "./Shell.tsx";
 import { SignIn } from "./SignIn.tsx";
-import { meQuery, useSignIn } from "./session.ts";
+import { isSignInLink, meQuery, useSignIn } from "./session.ts";
 import { useTheme } from "./theme.ts";
 
 const HomePage = lazily(() => import("../home/HomePage.tsx"));
@@ -17,9 +18,13 @@ const BatchPage = lazily(() => import("../automations/BatchPage.tsx"));
 const UsagePage = lazily(() => import("../usage/UsagePage.tsx"));
 const SettingsPage = lazily(() => import("../settings/SettingsPage.tsx"));
 
-// The page's script comes while the session is checked, and not after it.
-if (location.pathname === "/") HomePage.preload();
-if (location.pathname.startsWith("/tasks/")) TaskPage.preload();
+// What the address needs comes while the session is checked, and not after it.
+const [, page, taskId, tab] = location.pathname.split("/");
+if (page === "") HomePage.preload();
+if (page === "tasks" && taskId) {
+  TaskPage.preload();
+  if (!isSignInLink()) preloadTask(taskId, tab);
+}
 
 export function App() {
   useTheme();

@@ -24,7 +24,7 @@ export function Navigation() {
   const [search] = useSearchParams();
   const { data: counts } = useCounts();
   const view = path === "/" ? VIEWS.find(({ group }) => group === search.get("group")) : undefined;
-  const page = PAGES.findLast(({ href }) => path.startsWith(href));
+  const page = PAGES.findLast(({ href }) => path.replace(/^\/batches/, "/automations").startsWith(href));
 
   useCommands(
     "Go to",

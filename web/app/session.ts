@@ -3,7 +3,7 @@ import { useEffect, useState } from "react";
 import { Client } from "../../protocol/client.ts";
 import { SIGN_IN_RETURN_PATH } from "../../protocol/sign-in.ts";
 import type { Task } from "../../protocol/task.ts";
-import { client, connectionsQuery, queries } from "../api/client.ts";
+import { client, queries } from "../api/client.ts";
 
 /** Where the browser was when it left for GitHub. */
 const RETURN_TO = "drydock.return-to";
@@ -39,6 +39,10 @@ function tokenIn(link: string): string | undefined {
   }
 }
 
+export function isSignInLink(): boolean {
+  return tokenIn(location.hash) !== undefined || location.pathname === SIGN_IN_RETURN_PATH;
+}
+
 async function signInWithToken(tokenOrLink: string): Promise<void> {
   const token = (tokenIn(tokenOrLink) ?? tokenOrLink).trim();
   if (!/^[!-~]+$/.test(token)) throw new Error("A token has no spaces and only ASCII characters.");
@@ -59,13 +63,12 @@ export async function leaveForGitHub(): Promise<void> {
 
 /** Trades a token or GitHub's answer, from the address bar or from `submit`, for a session cookie. Neither is stored. */
 export function useSignIn() {
-  const [followingLink, setFollowingLink] = useState(
-    () => tokenIn(location.hash) !== undefined || location.pathname === SIGN_IN_RETURN_PATH,
-  );
+  const [followingLink, setFollowingLink] = useState(isSignInLink);
   const { mutate, error, isPending } = useMutation({
     mutationFn: async (proof: string | URLSearchParams) => {
       await (typeof proof === "string" ? signInWithToken(proof) : signInWithGitHub(proof));
-      await Promise.all([queries.resetQueries(meQuery), queries.invalidateQueries(connectionsQuery)]);
+      // Whatever was asked before, answered or still on its way, was asked as someone else.
+      await queries.resetQueries();
     },
     onSettled: () => setFollowingLink(false),
     gcTime: 0,

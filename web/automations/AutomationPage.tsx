@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Ellipsis, History } from "lucide-react";
+import { History } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import type { Automation } from "../../protocol/api/automations.ts";
@@ -7,15 +7,17 @@ import { client } from "../api/client.ts";
 import { useMe } from "../app/session.ts";
 import { Callout, Problem } from "../ui/Callout.tsx";
 import { Confirm } from "../ui/Confirm.tsx";
+import { Copyable } from "../ui/Copyable.tsx";
 import { Empty } from "../ui/Empty.tsx";
-import { moment } from "../ui/format.ts";
-import { Menu } from "../ui/Menu.tsx";
+import { moment, named } from "../ui/format.ts";
+import { MoreMenu } from "../ui/Menu.tsx";
 import { Page } from "../ui/Page.tsx";
 import { AutomationDialog } from "./AutomationDialog.tsx";
 import { Batches } from "./Batches.tsx";
 import { EnabledSwitch } from "./EnabledSwitch.tsx";
-import { automationQuery, refreshed, triggersOf } from "./queries.ts";
+import { automationQuery, refreshed } from "./queries.ts";
 import { SecretDialog } from "./SecretDialog.tsx";
+import { triggersOf } from "./triggers.ts";
 
 export function AutomationPage({ id }: { id: string }) {
   const { data: automation, error, refetch } = useQuery(automationQuery(id));
@@ -27,13 +29,13 @@ export function AutomationPage({ id }: { id: string }) {
     );
 
   const { definition, owner, nextAt, webhookPath, stoppedBecause } = automation;
-  const facts = [
-    ["Repositories", definition.repos.join(", ")],
-    ["Next run", nextAt && moment(nextAt)],
-    ["Webhook", webhookPath && location.origin + webhookPath],
-    ["Runs as", owner],
-    [definition.heartbeat ? "Checklist" : "Prompt", definition.prompt],
-  ];
+  const facts = Object.entries({
+    Repositories: named(definition.repos),
+    "Next run": nextAt && moment(nextAt),
+    Webhook: webhookPath && <Copyable name="address" text={location.origin + webhookPath} />,
+    "Runs as": owner,
+    [definition.heartbeat ? "Checklist" : "Prompt"]: definition.prompt,
+  });
   return (
     <Page title={definition.name} about={triggersOf(automation)} actions={<Actions automation={automation} />}>
       {stoppedBecause && <Callout tone="warning">{stoppedBecause}</Callout>}
@@ -79,17 +81,12 @@ function Actions({ automation }: { automation: Automation }) {
       <button type="button" className="button primary" disabled={run.isPending} onClick={() => run.mutate()}>
         Run now
       </button>
-      <Menu
-        align="end"
+      <MoreMenu
         items={[
           automation.definition.webhook && { label: "Renew the secret", run: () => setOpen("renew") },
           { label: "Delete", danger: true, run: () => setOpen("delete") },
         ]}
-      >
-        <button type="button" className="button quiet icon" aria-label="More">
-          <Ellipsis />
-        </button>
-      </Menu>
+      />
       <Problem error={run.error} />
 
       {open === "edit" && <AutomationDialog automation={automation} onSaved={saved} onClose={close} />}

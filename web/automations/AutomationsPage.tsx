@@ -10,12 +10,17 @@ import { Problem } from "../ui/Callout.tsx";
 import { Empty } from "../ui/Empty.tsx";
 import { moment, repositoryName } from "../ui/format.ts";
 import { Page } from "../ui/Page.tsx";
+import { useSearch } from "../ui/search.tsx";
 import { AutomationDialog } from "./AutomationDialog.tsx";
 import { AutomationPage } from "./AutomationPage.tsx";
 import { Batches } from "./Batches.tsx";
 import { EnabledSwitch } from "./EnabledSwitch.tsx";
-import { automationsQuery, triggersOf } from "./queries.ts";
+import { automationsQuery } from "./queries.ts";
 import { SecretDialog } from "./SecretDialog.tsx";
+import { triggersOf } from "./triggers.ts";
+
+/** More would bury the batches below them. */
+const AT_FIRST = 10;
 
 export default function AutomationsPage({ id }: { id?: string }) {
   return id ? <AutomationPage key={id} id={id} /> : <Overview />;
@@ -49,13 +54,7 @@ function Overview() {
           Have dependencies updated each week, or a checklist worked through each night.
         </Empty>
       )}
-      {Boolean(automations?.length) && (
-        <ul className="card rows">
-          {automations?.map((automation) => (
-            <Row key={automation.id} automation={automation} />
-          ))}
-        </ul>
-      )}
+      {automations && automations.length > 0 && <List automations={automations} />}
       <section className="stack" aria-label="Batches">
         <h2>Batches</h2>
         <Batches>
@@ -67,6 +66,33 @@ function Overview() {
       {adding && <AutomationDialog onSaved={saved} onClose={() => setAdding(false)} />}
       {withSecret && <SecretDialog automation={withSecret} onClose={() => open(withSecret)} />}
     </Page>
+  );
+}
+
+function List({ automations }: { automations: Automation[] }) {
+  const [isWhole, setWhole] = useState(false);
+  const textOf = ({ owner, definition: { name, repos } }: Automation) => `${name} ${owner} ${repos}`;
+  const { field, found } = useSearch("automations", automations, textOf);
+  // Those that need a person are never among the hidden.
+  const isShown = ({ stoppedBecause, lastFailure }: Automation, place: number) =>
+    place < AT_FIRST || stoppedBecause || lastFailure;
+  const shown = isWhole ? found : found.filter(isShown);
+  return (
+    <div className="stack">
+      {field}
+      {shown.length > 0 && (
+        <ul className="card rows">
+          {shown.map((automation) => (
+            <Row key={automation.id} automation={automation} />
+          ))}
+        </ul>
+      )}
+      {shown.length < found.length && (
+        <button type="button" className="button" onClick={() => setWhole(true)}>
+          Show all {found.length}
+        </button>
+      )}
+    </div>
   );
 }
 

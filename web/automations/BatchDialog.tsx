@@ -1,13 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { client } from "../api/client.ts";
 import { optionsOf, type Prompt, type Target } from "../home/draft.ts";
-import { Problem } from "../ui/Callout.tsx";
-import { Form } from "../ui/Form.tsx";
+import { FormDialog } from "../ui/FormDialog.tsx";
 import { count } from "../ui/format.ts";
-import OpenDialog from "../ui/overlays/OpenDialog.tsx";
-import { RepositoryChoice } from "./RepositoryChoice.tsx";
+import { RepositoryChoice } from "../ui/RepositoryChoice.tsx";
 
 interface Props {
   target: Target;
@@ -22,34 +19,27 @@ export default function BatchDialog({ target, prompt, onStarted, onClose }: Prop
   const [, navigate] = useLocation();
   const { repo, ...options } = optionsOf(target);
   const [repos, setRepos] = useState(repo ? [repo] : []);
-  const start = useMutation({
-    mutationFn: () =>
-      client.call("createBatch", {
-        body: { ...options, repos, prompt: prompt.text },
-        headers: { "idempotency-key": prompt.idempotencyKey },
-      }),
-    onSuccess: ({ id }) => {
-      onStarted();
-      navigate(`/batches/${id}`);
-    },
-  });
+
+  async function start(): Promise<void> {
+    const { id } = await client.call("createBatch", {
+      body: { ...options, repos, prompt: prompt.text },
+      headers: { "idempotency-key": prompt.idempotencyKey },
+    });
+    onStarted();
+    navigate(`/batches/${id}`);
+  }
   const branch = options.base ? `on its branch ${options.base}` : "on its default branch";
 
   return (
-    <OpenDialog
+    <FormDialog
       title="Run it in many repositories"
       about={`Each gets a task with the composer's options, ${branch}.`}
+      verb={`Start ${count(repos.length, "task")}`}
+      disabled={repos.length === 0}
+      call={start}
       onClose={onClose}
     >
-      <Form label="Batch" onSubmit={start.mutate}>
-        <RepositoryChoice chosen={repos} onChange={setRepos} />
-        <Problem error={start.error} />
-        <div className="dialog-actions">
-          <button type="submit" className="button primary" disabled={repos.length === 0 || start.isPending}>
-            Start {count(repos.length, "task")}
-          </button>
-        </div>
-      </Form>
-    </OpenDialog>
+      <RepositoryChoice chosen={repos} onChange={setRepos} />
+    </FormDialog>
   );
 }

@@ -1,7 +1,7 @@
 import "../home/list/list.css";
 import "./automations.css";
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { Link } from "wouter";
 import { GROUPS } from "../../protocol/groups.ts";
 import type { Task } from "../../protocol/task.ts";
@@ -9,7 +9,8 @@ import { hasEnded, isAtRest } from "../../protocol/task-rules.ts";
 import { changeTasks } from "../api/bulk.ts";
 import { client } from "../api/client.ts";
 import { newer, useChanges } from "../api/live.ts";
-import { isChangeable } from "../api/tasks.ts";
+import { rememberOrder } from "../api/next-task.ts";
+import { hasStoppedShort } from "../api/tasks.ts";
 import { useMe } from "../app/session.ts";
 import { TaskRow } from "../home/list/TaskRow.tsx";
 import { Badge } from "../ui/Badge.tsx";
@@ -22,7 +23,6 @@ import { startedBy } from "./Batches.tsx";
 
 const PENDING_POLL_MS = 1000;
 const NO_TASK = { pending: "Starting", started: "Gone", skipped: "Skipped", failed: "Not started" };
-const ignore = (): void => {};
 
 export default function BatchPage({ id }: { id: string }) {
   const changes = useChanges();
@@ -36,6 +36,14 @@ export default function BatchPage({ id }: { id: string }) {
     queryFn: ({ signal }) => client.call("getBatch", { params: { batchId: id }, signal }),
     refetchInterval: ({ state }) => Boolean(state.data?.counts.pending) && PENDING_POLL_MS,
   });
+  // What has no task comes first, and then the groups in their order.
+  const place = ({ task }: { task: Task | null }) => (task ? GROUPS.indexOf(task.group) : -1);
+  const items = (batch?.items ?? [])
+    .map(({ task, ...item }) => ({ ...item, task: task && newer(task, changes.get(task.id)) }))
+    .sort((a, b) => place(a) - place(b));
+  const tasks = items.flatMap(({ task }) => task ?? []);
+  useEffect(() => rememberOrder(tasks.map((task) => task.id)));
+
   if (!batch)
     return (
       <Page title="Batch">
@@ -43,8 +51,6 @@ export default function BatchPage({ id }: { id: string }) {
       </Page>
     );
 
-  const items = batch.items.map(({ task, ...item }) => ({ ...item, task: task && newer(task, changes.get(task.id)) }));
-  const tasks = items.flatMap(({ task }) => task ?? []);
   const about = (
     <>
       {startedBy(batch)} · {moment(batch.createdAt)}{" "}
@@ -57,14 +63,7 @@ export default function BatchPage({ id }: { id: string }) {
       <div className="card batch-rows">
         {items.map(({ repo, task, outcome, reason }) =>
           task ? (
-            <TaskRow
-              key={repo}
-              task={{ ...task, title: repositoryName(repo) }}
-              selected={false}
-              atCursor={false}
-              onSelect={undefined}
-              onFocus={ignore}
-            />
+            <TaskRow key={repo} task={task} byRepository />
           ) : (
             <div key={repo} className="task-row automation-row">
               <div className="grow">
@@ -114,7 +113,7 @@ function Actions({ tasks }: { tasks: Task[] }) {
   const own = tasks.filter(canChange);
   const targets = {
     cancel: own.filter(({ status }) => !hasEnded(status)),
-    retry: own.filter((task) => (task.status === "failed" || task.status === "cancelled") && isChangeable(task)),
+    retry: own.filter(hasStoppedShort),
   };
   const verb = asking === "cancel" ? "Cancel" : "Retry";
   return (

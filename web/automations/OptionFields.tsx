@@ -1,5 +1,7 @@
-import { AgentName, MAX_ATTEMPTS, Mode, type NewTask, Priority } from "../../protocol/task.ts";
+import type { NewTask, Priority } from "../../protocol/task.ts";
+import { MAX_ATTEMPTS } from "../../protocol/task-rules.ts";
 import { AGENTS } from "../ui/agents.ts";
+import { entriesOf } from "../ui/entries.ts";
 import { Checkbox, Field, Select } from "../ui/Field.tsx";
 import { MODES } from "../ui/modes.ts";
 
@@ -51,13 +53,9 @@ export function OptionFields({ draft, onChange }: { draft: OptionsDraft; onChang
   return (
     <>
       <div className="field-row">
-        <Select label="Mode" options={Mode.options.map((mode) => [mode, MODES[mode].label])} {...bind("mode")} />
-        <Select label="Agent" options={AgentName.options.map((name) => [name, AGENTS[name]])} {...bind("agent")} />
-        <Select
-          label="Priority"
-          options={Priority.options.map((one) => [one, PRIORITIES[one]])}
-          {...bind("priority")}
-        />
+        <Select label="Mode" options={entriesOf(MODES).map(([mode, { label }]) => [mode, label])} {...bind("mode")} />
+        <Select label="Agent" options={entriesOf(AGENTS)} {...bind("agent")} />
+        <Select label="Priority" options={entriesOf(PRIORITIES)} {...bind("priority")} />
       </div>
       <div className="field-row">
         <Field label="Branch" placeholder="Default" {...bind("base")} />

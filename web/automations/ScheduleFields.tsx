@@ -1,19 +1,11 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useId } from "react";
 import type { Schedule } from "../../protocol/api/automations.ts";
 import { client, explain } from "../api/client.ts";
 import { Field, Select } from "../ui/Field.tsx";
-
-const USUAL = [
-  ["", "No schedule"],
-  ["0 * * * *", "Every hour"],
-  ["0 9 * * *", "Every day at 9:00"],
-  ["0 9 * * mon-fri", "On weekdays at 9:00"],
-  ["0 9 * * mon", "On Mondays at 9:00"],
-] as const;
+import { TimeZoneField } from "../ui/TimeZoneField.tsx";
+import { USUAL_SCHEDULES } from "./triggers.ts";
 
 export function ScheduleFields({ schedule, onChange }: { schedule: Schedule; onChange: (schedule: Schedule) => void }) {
-  const zones = useId();
   const { cron, timeZone } = schedule;
   const isSet = cron.trim() !== "";
   const { data, error } = useQuery({
@@ -34,7 +26,7 @@ export function ScheduleFields({ schedule, onChange }: { schedule: Schedule; onC
     enabled: isSet,
     placeholderData: keepPreviousData,
   });
-  const isUsual = USUAL.some(([usual]) => usual === cron);
+  const isUsual = USUAL_SCHEDULES.some(([usual]) => usual === cron);
 
   return (
     <>
@@ -42,7 +34,7 @@ export function ScheduleFields({ schedule, onChange }: { schedule: Schedule; onC
         <Select<string>
           label="Schedule"
           value={cron}
-          options={isUsual ? USUAL : [...USUAL, [cron, "Your own"]]}
+          options={isUsual ? USUAL_SCHEDULES : [...USUAL_SCHEDULES, [cron, "Your own"]]}
           onChange={(to) => onChange({ timeZone, cron: to })}
         />
         <Field
@@ -51,12 +43,7 @@ export function ScheduleFields({ schedule, onChange }: { schedule: Schedule; onC
           value={cron}
           onChange={(to) => onChange({ timeZone, cron: to })}
         />
-        <Field label="Time zone" list={zones} value={timeZone} onChange={(to) => onChange({ cron, timeZone: to })} />
-        <datalist id={zones}>
-          {Intl.supportedValuesOf("timeZone").map((zone) => (
-            <option key={zone} value={zone} />
-          ))}
-        </datalist>
+        <TimeZoneField value={timeZone} onChange={(to) => onChange({ cron, timeZone: to })} />
       </div>
       {isSet && (
         <p className="muted" role="status">

@@ -1,23 +1,24 @@
 import type { Automation } from "../../protocol/api/automations.ts";
-import OpenDialog from "../ui/overlays/OpenDialog.tsx";
+import { Copyable } from "../ui/Copyable.tsx";
+import { Dialog } from "../ui/Dialog.tsx";
 
 export function SecretDialog({
-  automation: { webhookPath, secret },
+  automation: { webhookPath, secret = "" },
   onClose,
 }: {
   automation: Automation;
   onClose: () => void;
 }) {
   return (
-    <OpenDialog title="The webhook's secret" about="Copy it now. It is not shown again." onClose={onClose}>
+    <Dialog title="The webhook's secret" about="Copy it now. It is not shown again." precious onClose={onClose}>
       <dl className="automation-facts">
         <dt>Address</dt>
         <dd>
-          <code>{location.origin + webhookPath}</code>
+          <Copyable name="address" text={location.origin + webhookPath} />
         </dd>
         <dt>Secret</dt>
         <dd>
-          <code>{secret}</code>
+          <Copyable name="secret" text={secret} />
         </dd>
       </dl>
       <p className="muted">
@@ -28,6 +29,6 @@ export function SecretDialog({
           Done
         </button>
       </div>
-    </OpenDialog>
+    </Dialog>
   );
 }

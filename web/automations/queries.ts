@@ -1,5 +1,4 @@
 import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
-import type { Automation } from "../../protocol/api/automations.ts";
 import { client, queries } from "../api/client.ts";
 
 /** A run that starts no task sends nothing over the socket. */
@@ -34,10 +33,4 @@ export async function refreshed<Value>(change: Promise<Value>): Promise<Value> {
   const value = await change;
   await queries.invalidateQueries({ queryKey: ["automations"] });
   return value;
-}
-
-/** What starts it, in a few words. */
-export function triggersOf({ definition: { schedule, webhook } }: Automation): string {
-  const triggers = [schedule && `${schedule.cron} (${schedule.timeZone})`, webhook && "Webhook"];
-  return triggers.filter(Boolean).join(" · ") || "Only on request";
 }

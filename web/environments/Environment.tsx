@@ -3,13 +3,14 @@ import { ChevronRight, FlaskConical } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { client } from "../api/client.ts";
-import { HoldForReview } from "../task/review/HoldForReview.tsx";
 import { Action } from "../ui/Action.tsx";
 import { Problem } from "../ui/Callout.tsx";
 import { Field } from "../ui/Field.tsx";
 import { Section } from "../ui/Section.tsx";
+import { HoldForReview } from "./HoldForReview.tsx";
 import { Secrets } from "./Secrets.tsx";
 import { SettingsForm } from "./SettingsForm.tsx";
+import { Submodules } from "./Submodules.tsx";
 import { savedQuery } from "./saved.ts";
 
 export function Environment({ repo }: { repo: string }) {
@@ -23,9 +24,10 @@ export function Environment({ repo }: { repo: string }) {
         <ChevronRight />
         {repo}
       </h2>
-      <Problem error={error} retry={() => void refetch()} />
+      <Problem error={error} retry={refetch} />
       {saved && (
         <>
+          <Submodules repo={repo} />
           <Section
             title="Publishing"
             about="A held result is tested and stored, but nothing is pushed until a person says so."

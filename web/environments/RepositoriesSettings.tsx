@@ -6,6 +6,7 @@ import { environmentPath, repositoryDetailsQuery } from "../api/repositories.ts"
 import { Badge } from "../ui/Badge.tsx";
 import { Problem } from "../ui/Callout.tsx";
 import { Section } from "../ui/Section.tsx";
+import { useSearch } from "../ui/search.tsx";
 import { AddRepository } from "./AddRepository.tsx";
 import { Environment } from "./Environment.tsx";
 
@@ -18,16 +19,18 @@ export default function RepositoriesSettings() {
 function Repositories() {
   const { data: repositories = [], error, refetch } = useQuery(repositoryDetailsQuery);
   const [, navigate] = useLocation();
+  const { field, found } = useSearch("repositories", repositories, ({ name }) => name);
   return (
     <Section
       title="Repositories"
       about="Each has its own environment and secrets, and can hold results for review. Most need no settings at all."
     >
       <AddRepository onAdded={(name) => navigate(environmentPath(name))} />
-      <Problem error={error} retry={() => void refetch()} />
-      {repositories.length > 0 && (
+      <Problem error={error} retry={refetch} />
+      {field}
+      {found.length > 0 && (
         <ul className="card rows repositories">
-          {repositories
+          {found
             .toSorted((a, b) => a.name.localeCompare(b.name))
             .map(({ name, holdForReview }) => (
               <li key={name}>

@@ -2,12 +2,11 @@ import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import type { SavedEnvironment } from "../../protocol/environments.ts";
 import { client } from "../api/client.ts";
-import { Problem } from "../ui/Callout.tsx";
+import { CallForm } from "../ui/CallForm.tsx";
 import { Confirm } from "../ui/Confirm.tsx";
-import { Field } from "../ui/Field.tsx";
-import { Form } from "../ui/Form.tsx";
+import { Field, TextField } from "../ui/Field.tsx";
 import { moment } from "../ui/format.ts";
-import { useSave } from "./saved.ts";
+import { saving } from "./saved.ts";
 
 const BLANK = { name: "", value: "" };
 
@@ -15,8 +14,11 @@ export function Secrets({ repo, secrets }: { repo: string; secrets: SavedEnviron
   const [{ name, value }, setForm] = useState(BLANK);
   const [doomed, setDoomed] = useState<string>();
   const query = { repo };
-  const set = useSave(repo, () => client.call("setSecret", { params: { name: name.trim() }, query, body: { value } }));
-  const remove = useSave(repo, (secret: string) => client.call("deleteSecret", { params: { name: secret }, query }));
+
+  async function set(): Promise<void> {
+    await saving(repo, client.call("setSecret", { params: { name: name.trim() }, query, body: { value } }));
+    setForm(BLANK);
+  }
 
   return (
     <>
@@ -43,17 +45,13 @@ export function Secrets({ repo, secrets }: { repo: string; secrets: SavedEnviron
           title={`Delete ${doomed}?`}
           verb="Delete"
           danger
-          call={() => remove.mutateAsync(doomed)}
+          call={() => saving(repo, client.call("deleteSecret", { params: { name: doomed }, query }))}
           onClose={() => setDoomed(undefined)}
         >
           Its value cannot be brought back.
         </Confirm>
       )}
-      <Form
-        label="Set a secret"
-        className="field-row"
-        onSubmit={() => set.mutate(undefined, { onSuccess: () => setForm(BLANK) })}
-      >
+      <CallForm label="Set a secret" verb="Set secret" call={set}>
         <Field
           label="Name"
           placeholder="NPM_TOKEN"
@@ -62,24 +60,18 @@ export function Secrets({ repo, secrets }: { repo: string; secrets: SavedEnviron
           onChange={(to) => setForm({ name: to, value })}
         />
         {/* A password field would drop the line breaks of a pasted key. */}
-        <div className="field secret-value">
-          <label htmlFor="secret-value">Value</label>
-          <textarea
-            id="secret-value"
-            rows={1}
-            required
-            autoCapitalize="off"
-            autoComplete="off"
-            spellCheck={false}
-            value={value}
-            onChange={(event) => setForm({ name, value: event.target.value })}
-          />
-        </div>
-        <button type="submit" className="button" disabled={set.isPending}>
-          Set secret
-        </button>
-      </Form>
-      <Problem error={set.error} />
+        <TextField
+          label="Value"
+          className="secret-value"
+          rows={1}
+          required
+          autoCapitalize="off"
+          autoComplete="off"
+          spellCheck={false}
+          value={value}
+          onChange={(to) => setForm({ name, value: to })}
+        />
+      </CallForm>
     </>
   );
 }

@@ -1,8 +1,9 @@
+import { useMutation } from "@tanstack/react-query";
 import useLocalStorageState from "use-local-storage-state";
 import { client } from "../api/client.ts";
 import { Callout, Problem } from "../ui/Callout.tsx";
 import { Form } from "../ui/Form.tsx";
-import { useSave } from "./saved.ts";
+import { saving } from "./saved.ts";
 
 const EXAMPLE = `# For example:
 packages: [libpq-dev]
@@ -14,7 +15,9 @@ network:
 export function SettingsForm({ repo, saved }: { repo: string; saved: string }) {
   // Edits outlive the page until the server has taken them.
   const [settings = saved, edit, draft] = useLocalStorageState<string>(`drydock.settings.${repo}`);
-  const save = useSave(repo, () => client.call("saveSettings", { query: { repo }, body: { settings } }));
+  const save = useMutation({
+    mutationFn: () => saving(repo, client.call("saveSettings", { query: { repo }, body: { settings } })),
+  });
   const faultyLine = Number(/\bline (\d+)/i.exec(save.error?.message ?? "")?.[1]);
   const isEdited = settings !== saved;
 

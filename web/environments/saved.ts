@@ -1,4 +1,4 @@
-import { queryOptions, useMutation } from "@tanstack/react-query";
+import { queryOptions } from "@tanstack/react-query";
 import type { SavedEnvironment } from "../../protocol/environments.ts";
 import { client, queries } from "../api/client.ts";
 
@@ -12,9 +12,6 @@ export function savedQuery(repo: string) {
 }
 
 /** Each change answers with all that is saved afterwards. */
-export function useSave<Input = void>(repo: string, change: (input: Input) => Promise<SavedEnvironment>) {
-  return useMutation({
-    mutationFn: change,
-    onSuccess: (saved) => queries.setQueryData(savedQuery(repo).queryKey, saved),
-  });
+export async function saving(repo: string, change: Promise<SavedEnvironment>): Promise<void> {
+  queries.setQueryData(savedQuery(repo).queryKey, await change);
 }

@@ -9,7 +9,7 @@ import { useCounts } from "../api/lists.ts";
 import { noteChange } from "../api/live.ts";
 import { AddRepository } from "../environments/AddRepository.tsx";
 import { GitHubAccess } from "../settings/github/GitHubAccess.tsx";
-import { ModelForm } from "../settings/ModelForm.tsx";
+import { ModelForm } from "../settings/models/ModelForm.tsx";
 import { Problem } from "../ui/Callout.tsx";
 
 interface Props {

@@ -8,28 +8,18 @@ import { NotFound } from "../app/NotFound.tsx";
 import { useMe } from "../app/session.ts";
 import { TaskTerminal } from "../terminal/TaskTerminal.tsx";
 import { Problem } from "../ui/Callout.tsx";
-import { lazily } from "../ui/lazily.tsx";
 import { AttemptPicker } from "./attempts/AttemptPicker.tsx";
 import { TaskHeader } from "./header/TaskHeader.tsx";
 import { MessageBox } from "./MessageBox.tsx";
-import { prefetchDiff } from "./review/patches.ts";
+import { Attempts, Changes, preloadTask, TestResult, Transcript } from "./panels.ts";
 import { useShown } from "./shown.ts";
 import { TaskTabs } from "./TaskTabs.tsx";
-
-const Transcript = lazily(() => import("./transcript/Transcript.tsx"));
-const Changes = lazily(() => import("./review/Changes.tsx"));
-const TestResult = lazily(() => import("./tests/TestResult.tsx"));
-const Attempts = lazily(() => import("./attempts/Attempts.tsx"));
 
 export default function TaskPage({ id, tab }: { id: string; tab: string | undefined }) {
   const { task, error } = useTask(id);
   const isAwaited = !task;
-  // What the tab needs is fetched beside the task, and not after it. If that fails, the tab asks again and says why.
   useEffect(() => {
-    if (isAwaited && tab === undefined) Transcript.preload();
-    if (!isAwaited || tab !== "changes") return;
-    Changes.preload();
-    prefetchDiff(id).catch(() => {});
+    if (isAwaited) preloadTask(id, tab);
   }, [id, tab, isAwaited]);
 
   if (error instanceof RequestError && [400, 404].includes(error.status)) return <NotFound>{error.message}</NotFound>;

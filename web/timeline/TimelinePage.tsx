@@ -56,7 +56,7 @@ export default function TimelinePage() {
         />
       }
     >
-      <Problem error={error} retry={() => void refetch()} />
+      <Problem error={error} retry={refetch} />
       {lanes.length > 0 && <Chart lanes={lanes} />}
       {data && lanes.length === 0 && (
         <div className="card">

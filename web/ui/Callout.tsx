@@ -18,14 +18,14 @@ export function Callout({ tone, children }: { tone: Tone; children: ReactNode })
 }
 
 /** Why a call failed, if it did. */
-export function Problem({ error, retry }: { error: unknown; retry?: () => void }) {
+export function Problem({ error, retry }: { error: unknown; retry?: () => unknown }) {
   if (!error) return null;
   return (
     <Callout tone="danger">
       <p>{explain(error)}</p>
       {retry && (
         <div>
-          <button type="button" className="button" onClick={retry}>
+          <button type="button" className="button" onClick={() => retry()}>
             Try again
           </button>
         </div>

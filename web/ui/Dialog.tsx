@@ -7,6 +7,8 @@ export interface DialogProps {
   wide?: boolean;
   /** No heading and no padding. The title is still read out. */
   bare?: boolean;
+  /** A stray click beside it does not close it. That also holds once a form in it has been edited. */
+  precious?: boolean;
   onClose: () => void;
   /** Buttons go last, in a `.dialog-actions`. */
   children: ReactNode;

@@ -1,13 +1,12 @@
 import { type ComponentProps, useId } from "react";
 
-interface FieldProps extends Omit<ComponentProps<"input">, "onChange"> {
-  label: string;
-  hint?: string;
-  onChange: (value: string) => void;
-}
+/** An element's props, with an `onChange` that gets the new value and not an event. */
+export type Changing<Tag extends "input" | "textarea", Value = string> = Omit<ComponentProps<Tag>, "onChange"> & {
+  onChange: (value: Value) => void;
+};
 
 /** A labelled input for names and keys, which no spelling aid should touch. */
-export function Field({ label, hint, onChange, ...input }: FieldProps) {
+export function Field({ label, hint, onChange, ...input }: Changing<"input"> & { label: string; hint?: string }) {
   const id = useId();
   return (
     <div className="field">
@@ -26,18 +25,37 @@ export function Field({ label, hint, onChange, ...input }: FieldProps) {
   );
 }
 
-interface SelectProps<Value> {
+/** For text of several lines. */
+export function TextField({ label, onChange, ...textarea }: Changing<"textarea"> & { label: string }) {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <textarea id={id} onChange={(event) => onChange(event.target.value)} {...textarea} />
+    </div>
+  );
+}
+
+export interface SelectProps<Value> {
   label: string;
   value: Value;
   options: readonly (readonly [value: Value, text: string])[];
   onChange: (value: Value) => void;
 }
 
-export function Select<Value extends string | number>({ label, value, options, onChange }: SelectProps<Value>) {
+export function Select<Value extends string | number>({
+  label,
+  hidesLabel,
+  value,
+  options,
+  onChange,
+}: SelectProps<Value> & { hidesLabel?: boolean }) {
   const id = useId();
   return (
     <div className="field">
-      <label htmlFor={id}>{label}</label>
+      <label htmlFor={id} className={hidesLabel ? "for-readers" : undefined}>
+        {label}
+      </label>
       <select id={id} value={value} onChange={(event) => onChange(options[event.target.selectedIndex]?.[0] ?? value)}>
         {options.map(([option, text]) => (
           <option key={option} value={option}>
@@ -49,11 +67,7 @@ export function Select<Value extends string | number>({ label, value, options, o
   );
 }
 
-interface CheckboxProps extends Omit<ComponentProps<"input">, "onChange"> {
-  onChange: (checked: boolean) => void;
-}
-
-export function Checkbox({ children, onChange, ...input }: CheckboxProps) {
+export function Checkbox({ children, onChange, ...input }: Changing<"input", boolean>) {
   return (
     <label className="checkbox">
       <input type="checkbox" onChange={(event) => onChange(event.target.checked)} {...input} />
@@ -62,7 +76,7 @@ export function Checkbox({ children, onChange, ...input }: CheckboxProps) {
   );
 }
 
-/** For a setting that takes effect at once. */
-export function Switch(props: CheckboxProps) {
+/** For a setting that takes effect at once: see `useSetting`. */
+export function Switch(props: Changing<"input", boolean>) {
   return <Checkbox role="switch" {...props} />;
 }

@@ -1,4 +1,4 @@
-import type { LucideIcon } from "lucide-react";
+import { Ellipsis, type LucideIcon } from "lucide-react";
 import { type ComponentProps, cloneElement, type ReactElement, useState } from "react";
 import { lazily } from "./lazily.tsx";
 
@@ -11,7 +11,6 @@ export interface MenuItem {
   /** Set on every item of a menu that chooses one of several. */
   checked?: boolean;
   danger?: boolean;
-  disabled?: boolean;
   run: () => void;
 }
 
@@ -29,4 +28,15 @@ export function Menu(props: MenuProps) {
   const [wanted, setWanted] = useState(false);
   const button = cloneElement(props.children, { "aria-haspopup": "menu", onClick: () => setWanted(true) });
   return wanted ? <OpenedMenu {...props} fallback={button} /> : button;
+}
+
+/** The three dots at the end of a row or a heading. */
+export function MoreMenu({ label = "More", items }: { label?: string; items: MenuProps["items"] }) {
+  return (
+    <Menu align="end" items={items}>
+      <button type="button" className="button quiet icon" aria-label={label}>
+        <Ellipsis />
+      </button>
+    </Menu>
+  );
 }

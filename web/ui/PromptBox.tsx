@@ -1,15 +1,8 @@
-import type { ComponentProps, KeyboardEvent } from "react";
-import { ON_APPLE } from "./Keys.tsx";
-
-export const SUBMIT_KEYS = ON_APPLE ? "⌘ Enter" : "Ctrl+Enter";
-
-interface Props extends Omit<ComponentProps<"textarea">, "onChange"> {
-  label: string;
-  onChange: (text: string) => void;
-}
+import type { KeyboardEvent } from "react";
+import type { Changing } from "./Field.tsx";
 
 /** A text area that grows with its text. Enter breaks the line; with Cmd or Ctrl it submits the form. */
-export function PromptBox({ label, onChange, ...textarea }: Props) {
+export function PromptBox({ label, onChange, ...textarea }: Changing<"textarea"> & { label: string }) {
   return (
     <textarea
       className="prompt-box"

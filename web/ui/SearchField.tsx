@@ -1,12 +1,7 @@
 import { Search } from "lucide-react";
-import type { ComponentProps } from "react";
+import type { Changing } from "./Field.tsx";
 
-interface Props extends Omit<ComponentProps<"input">, "onChange"> {
-  label: string;
-  onChange: (value: string) => void;
-}
-
-export function SearchField({ label, onChange, ...input }: Props) {
+export function SearchField({ label, onChange, ...input }: Changing<"input"> & { label: string }) {
   return (
     <label className="search-field">
       <Search />

@@ -1,4 +1,5 @@
 import { type ReactNode, useId } from "react";
+import type { SelectProps } from "./Field.tsx";
 
 /** A row of `NavLink`s. Each tab has an address, so that it can be shared and reloaded. */
 export function Tabs({ label, children }: { label: string; children: ReactNode }) {
@@ -9,15 +10,8 @@ export function Tabs({ label, children }: { label: string; children: ReactNode }
   );
 }
 
-interface SegmentedProps<Value> {
-  label: string;
-  value: Value;
-  options: readonly (readonly [value: Value, text: ReactNode])[];
-  onChange: (value: Value) => void;
-}
-
 /** One of a few views of the same thing, such as split or unified. */
-export function Segmented<Value extends string | number>({ label, value, options, onChange }: SegmentedProps<Value>) {
+export function Segmented<Value extends string | number>({ label, value, options, onChange }: SelectProps<Value>) {
   const name = useId();
   return (
     <div className="segmented" role="radiogroup" aria-label={label}>

@@ -3,6 +3,14 @@ export function count(number: number, noun: string): string {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+const MOST_NAMED = 6;
+
+/** "a, b, c", or for many, the first few "and 94 more". */
+export function named(names: string[]): string {
+  if (names.length <= MOST_NAMED + 1) return names.join(", ");
+  return `${names.slice(0, MOST_NAMED).join(", ")} and ${names.length - MOST_NAMED} more`;
+}
+
 /** "8s", "2m 05s", "1h 20m". */
 export function duration(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
@@ -21,6 +29,14 @@ export function repositoryName(repo: string): string {
 /** "2 Jan, 09:41", in the reader's own way. */
 export function moment(at: string): string {
   return new Date(at).toLocaleString(undefined, { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
+}
+
+let dayFormat: Intl.DateTimeFormat | undefined;
+
+/** "2 Jan". A list calls it for every row, and making a format is slow. */
+export function day(at: string): string {
+  dayFormat ??= new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short" });
+  return dayFormat.format(new Date(at));
 }
 
 export function shortCommit(commit: string): string {

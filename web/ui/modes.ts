@@ -1,5 +1,6 @@
 import { Code, ListOrdered, MessageCircleQuestion } from "lucide-react";
 import type { Mode } from "../../protocol/task.ts";
+import { entriesOf } from "./entries.ts";
 
 export const MODES = {
   code: { label: "Code", hint: "Changes the code, and opens a pull request", icon: Code },
@@ -9,8 +10,8 @@ export const MODES = {
 
 /** For a menu that chooses one. */
 export function modeItems(chosen: Mode, choose: (mode: Mode) => void) {
-  return (Object.keys(MODES) as Mode[]).map((mode) => ({
-    ...MODES[mode],
+  return entriesOf(MODES).map(([mode, look]) => ({
+    ...look,
     checked: mode === chosen,
     run: () => choose(mode),
   }));

@@ -1,7 +1,6 @@
 import { explain } from "../api/client.ts";
 
 export interface Toast {
-  detail?: string;
   action?: { label: string; onClick: () => void };
 }
 

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import type { UsageReport } from "../../protocol/usage.ts";
+import { entriesOf } from "../ui/entries.ts";
 import { Segmented } from "../ui/Tabs.tsx";
 import { cacheRate, compact, costOf, dayName, percent } from "./figures.ts";
 
@@ -14,12 +15,7 @@ export function SpendingTable(report: UsageReport) {
     <div className="stack">
       <div className="cluster spread">
         <h2>Where it went</h2>
-        <Segmented
-          label="Group by"
-          value={view}
-          options={Object.entries(VIEWS) as [View, string][]}
-          onChange={setView}
-        />
+        <Segmented label="Group by" value={view} options={entriesOf(VIEWS)} onChange={setView} />
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be within the keyboard's reach */}
       <div className="card scrolls" tabIndex={0}>

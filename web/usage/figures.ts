@@ -1,7 +1,7 @@
 import type { Outcomes, Spending } from "../../protocol/usage.ts";
 import { dollars, duration } from "../ui/format.ts";
 
-export const NONE = "–";
+const NONE = "–";
 
 export function compact(number: number): string {
   return number.toLocaleString("en", { notation: "compact", maximumFractionDigits: 1 });

@@ -55,7 +55,7 @@ export default function IssuePicker({ target, onClose }: { target: Target; onClo
       onClose={onClose}
     >
       <SearchField label="Search issues" value={search} onChange={setSearch} />
-      <Problem error={error} retry={() => void refetch()} />
+      <Problem error={error} retry={refetch} />
       {!error && (
         <div className="card issues">
           {!shown && <p className="empty">Asking GitHub…</p>}

@@ -2,13 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { Bot, Copy, Cpu, Eye, FolderGit2, GitBranch } from "lucide-react";
 import { useState } from "react";
 import type { Repository } from "../../../protocol/api/repositories.ts";
-import type { AgentName } from "../../../protocol/task.ts";
 import { MAX_ATTEMPTS } from "../../../protocol/task-rules.ts";
 import { client, explain } from "../../api/client.ts";
 import { repositoryDetailsQuery } from "../../api/repositories.ts";
 import { useMe } from "../../app/session.ts";
 import { AGENTS } from "../../ui/agents.ts";
 import { Chip } from "../../ui/Chip.tsx";
+import { entriesOf } from "../../ui/entries.ts";
 import { count, repositoryName } from "../../ui/format.ts";
 import { Menu } from "../../ui/Menu.tsx";
 import { MODES, modeItems } from "../../ui/modes.ts";
@@ -41,8 +41,8 @@ export function TargetChips(props: Props) {
         </Chip>
       </Menu>
       <Menu
-        items={(Object.keys(AGENTS) as AgentName[]).map((to) => ({
-          label: AGENTS[to],
+        items={entriesOf(AGENTS).map(([to, label]) => ({
+          label,
           checked: to === agent,
           run: () => onChange({ agent: to }),
         }))}

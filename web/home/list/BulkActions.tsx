@@ -5,7 +5,7 @@ import type { Task } from "../../../protocol/task.ts";
 import { hasEnded, isAtRest } from "../../../protocol/task-rules.ts";
 import { changeTasks } from "../../api/bulk.ts";
 import { client } from "../../api/client.ts";
-import { isChangeable } from "../../api/tasks.ts";
+import { hasStoppedShort } from "../../api/tasks.ts";
 import { useMe } from "../../app/session.ts";
 import { Action } from "../../ui/Action.tsx";
 import { useCommands } from "../../ui/commands.ts";
@@ -29,11 +29,6 @@ const ACTIONS = [
   },
   { action: "unarchive", label: "Bring back", icon: ArchiveRestore, keys: "u", fits: ({ archived }: Task) => archived },
 ] as const;
-
-/** A completed task can be run again too, but not by a slip in a long selection. */
-function hasStoppedShort(task: Task): boolean {
-  return isChangeable(task) && (task.status === "failed" || task.status === "cancelled");
-}
 
 function canCombine(tasks: Task[]): boolean {
   const fits = ({ status, result, pullRequestState, repo }: Task) =>

@@ -5,24 +5,28 @@ import { isAtRest } from "../../../protocol/task-rules.ts";
 import { isCheck, isRecording, proofOf } from "../../api/tasks.ts";
 import { Badge } from "../../ui/Badge.tsx";
 import { Elapsed, LineCounts, PHASES, PhaseIcon, VerdictBadge } from "../../ui/facts.tsx";
-import { count, dollars, repositoryName } from "../../ui/format.ts";
+import { count, day, dollars, repositoryName } from "../../ui/format.ts";
 import { PullRequest } from "../../ui/PullRequest.tsx";
 
 interface Props {
   task: Task;
-  selected: boolean;
-  atCursor: boolean;
+  /** For a batch, whose tasks all have one title. */
+  byRepository?: boolean;
+  selected?: boolean;
+  atCursor?: boolean;
   /** Unset for someone who may change nothing. */
-  onSelect: ((id: string, on: boolean, range: boolean) => void) | undefined;
-  onFocus: (id: string) => void;
+  onSelect?: (id: string, on: boolean, range: boolean) => void;
+  onFocus?: (id: string) => void;
 }
 
-export const TaskRow = memo(function TaskRow({ task, selected, atCursor, onSelect, onFocus }: Props) {
-  const { id, title, status, result, conflicts, usage } = task;
+export const TaskRow = memo(function TaskRow({ task, byRepository, selected, atCursor, onSelect, onFocus }: Props) {
+  const { id, status, result, conflicts, usage } = task;
+  const repository = repositoryName(task.repo);
+  const title = byRepository ? repository : task.title;
   const proof = proofOf(task);
   const detail = describe(task);
   return (
-    <article className="task-row" aria-label={title} data-cursor={atCursor} onFocus={() => onFocus(id)}>
+    <article className="task-row" aria-label={title} data-cursor={atCursor} onFocus={() => onFocus?.(id)}>
       {onSelect && (
         <label className="checkbox">
           <input
@@ -50,7 +54,8 @@ export const TaskRow = memo(function TaskRow({ task, selected, atCursor, onSelec
           {conflicts.length > 0 && <Badge tone="warning">{count(conflicts.length, "conflict")}</Badge>}
         </div>
         <p className="muted truncate">
-          {repositoryName(task.repo)} · <span>{PHASES[status][0]}</span>
+          {!byRepository && `${repository} · `}
+          <span>{PHASES[status][0]}</span>
           {detail && ` · ${detail}`}
         </p>
       </div>
@@ -64,6 +69,9 @@ export const TaskRow = memo(function TaskRow({ task, selected, atCursor, onSelec
         <span className="muted">
           <Elapsed task={task} />
         </span>
+        <time className="muted wide-only" dateTime={task.createdAt}>
+          {day(task.createdAt)}
+        </time>
       </div>
     </article>
   );

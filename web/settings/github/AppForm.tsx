@@ -1,32 +1,21 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { client } from "../../api/client.ts";
-import { Problem } from "../../ui/Callout.tsx";
+import { CallForm } from "../../ui/CallForm.tsx";
 import { Field } from "../../ui/Field.tsx";
-import { Form } from "../../ui/Form.tsx";
 
 export function AppForm() {
   const [organization, setOrganization] = useState("");
-  const start = useMutation({
-    mutationFn: () => client.call("startGitHubApp", { body: { organization: organization.trim() || undefined } }),
-    onSuccess: goToGitHub,
-  });
+  const start = () => client.call("startGitHubApp", { body: { organization: organization.trim() || undefined } });
 
   return (
-    <Form label="GitHub App" onSubmit={() => start.mutate()}>
-      <div className="field-row">
-        <Field
-          label="Organization"
-          placeholder="None: your own account"
-          value={organization}
-          onChange={setOrganization}
-        />
-        <button type="submit" className="button primary" disabled={start.isPending}>
-          Create GitHub App
-        </button>
-      </div>
-      <Problem error={start.error} />
-    </Form>
+    <CallForm label="GitHub App" verb="Create GitHub App" primary call={() => start().then(goToGitHub)}>
+      <Field
+        label="Organization"
+        placeholder="None: your own account"
+        value={organization}
+        onChange={setOrganization}
+      />
+    </CallForm>
   );
 }
 

@@ -1,11 +1,13 @@
-import { queryOptions, useMutation, useQuery } from "@tanstack/react-query";
+import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { z } from "zod";
 import type { Api } from "../../../protocol/api.ts";
 import { client, queries } from "../../api/client.ts";
+import { CallForm } from "../../ui/CallForm.tsx";
 import { Problem } from "../../ui/Callout.tsx";
 import { Field, Switch } from "../../ui/Field.tsx";
-import { Form } from "../../ui/Form.tsx";
+import { useSearch } from "../../ui/search.tsx";
+import { useSetting } from "../../ui/setting.ts";
 
 type Watched = z.infer<Api["watchRepository"]["response"]>;
 
@@ -21,58 +23,48 @@ const watchedQuery = queryOptions({
   refetchOnWindowFocus: true,
 });
 
-function useWatch() {
-  return useMutation({
-    mutationFn: (body: Watched) => client.call("watchRepository", { body }),
-    onSuccess: () => queries.invalidateQueries(watchedQuery),
-  });
+async function watch(body: Watched): Promise<void> {
+  await client.call("watchRepository", { body });
+  await queries.invalidateQueries(watchedQuery);
 }
 
 export function Repositories() {
   const { data, error, refetch } = useQuery(watchedQuery);
   const [name, setName] = useState("");
-  const add = useWatch();
+  const { field, found } = useSearch("repositories", data?.items ?? [], (one) => one.name);
+  const add = () => watch({ name, mentions: true, reviewPulls: false }).then(() => setName(""));
 
   return (
     <>
-      <Problem error={error} retry={() => void refetch()} />
-      {data && data.items.length > 0 && (
+      <Problem error={error} retry={refetch} />
+      {field}
+      {found.length > 0 && (
         <ul className="card rows">
-          {data.items.map((repository) => (
+          {found.map((repository) => (
             <Repository key={repository.name} saved={repository} />
           ))}
         </ul>
       )}
-      <Form
-        label="Add a repository"
-        className="field-row"
-        onSubmit={() => add.mutate({ name, mentions: true, reviewPulls: false }, { onSuccess: () => setName("") })}
-      >
+      <CallForm label="Add a repository" verb="Add" call={add}>
         <Field label="Repository" placeholder="owner/name" required value={name} onChange={setName} />
-        <button type="submit" className="button" disabled={add.isPending}>
-          Add
-        </button>
-      </Form>
-      <Problem error={add.error} />
+      </CallForm>
       {data && <p className="muted">{DELIVERIES[data.delivery]}</p>}
     </>
   );
 }
 
 function Repository({ saved }: { saved: Watched }) {
-  const { mutate, variables, error, isPending } = useWatch();
-  const { name, mentions, reviewPulls } = isPending ? variables : saved;
+  const [{ name, mentions, reviewPulls }, set] = useSetting(saved, watch);
   // Reviews need mentions, so each switch takes the other along where it must.
   return (
     <li className="cluster switches" aria-label={name}>
       <strong className="grow">{name}</strong>
-      <Switch checked={mentions} onChange={(on) => mutate({ name, mentions: on, reviewPulls: on && reviewPulls })}>
+      <Switch checked={mentions} onChange={(on) => set({ name, mentions: on, reviewPulls: on && reviewPulls })}>
         Mentions
       </Switch>
-      <Switch checked={reviewPulls} onChange={(on) => mutate({ name, mentions: on || mentions, reviewPulls: on })}>
+      <Switch checked={reviewPulls} onChange={(on) => set({ name, mentions: on || mentions, reviewPulls: on })}>
         Review new pull requests
       </Switch>
-      <Problem error={error} />
     </li>
   );
 }

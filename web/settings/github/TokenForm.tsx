@@ -1,21 +1,25 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { client, connectionsQuery, queries } from "../../api/client.ts";
-import { Callout, Problem } from "../../ui/Callout.tsx";
+import { CallForm } from "../../ui/CallForm.tsx";
 import { Field } from "../../ui/Field.tsx";
-import { Form } from "../../ui/Form.tsx";
 
 export function TokenForm() {
   const [token, setToken] = useState("");
-  const save = useMutation({
-    mutationFn: async () => {
-      queries.setQueryData(connectionsQuery.queryKey, await client.call("connectGitHub", { body: { token } }));
-      setToken("");
-    },
-  });
+
+  async function save(): Promise<void> {
+    queries.setQueryData(connectionsQuery.queryKey, await client.call("connectGitHub", { body: { token } }));
+    setToken("");
+  }
 
   return (
-    <Form label="Token" onSubmit={() => save.mutate()}>
+    <CallForm
+      label="Token"
+      layout="stack"
+      verb="Test and save"
+      busy="Trying the token…"
+      done="GitHub accepted the token, and it is saved."
+      call={save}
+    >
       <Field
         label="Access token"
         type="password"
@@ -24,13 +28,6 @@ export function TokenForm() {
         value={token}
         onChange={setToken}
       />
-      <Problem error={save.error} />
-      {save.isSuccess && <Callout tone="success">GitHub accepted the token, and it is saved.</Callout>}
-      <div>
-        <button type="submit" className="button" disabled={save.isPending}>
-          {save.isPending ? "Trying the token…" : "Test and save"}
-        </button>
-      </div>
-    </Form>
+    </CallForm>
   );
 }

@@ -1,11 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { McpServer } from "../../../protocol/api/knowledge.ts";
 import { client } from "../../api/client.ts";
-import { Problem } from "../../ui/Callout.tsx";
-import { Dialog } from "../../ui/Dialog.tsx";
 import { Field } from "../../ui/Field.tsx";
-import { Form } from "../../ui/Form.tsx";
+import { FormDialog } from "../../ui/FormDialog.tsx";
 import { refreshServers } from "./queries.ts";
 
 interface Props {
@@ -23,42 +20,40 @@ export function AccessDialog({ server, taken, onSaved, onClose }: Props) {
     value: form[key],
     onChange: (value: string) => setForm({ ...form, [key]: value }),
   });
-  const save = useMutation({
-    mutationFn: async ({ name: typed, ...access }: typeof form) => {
-      const name = typed.trim();
-      if (!server && taken.includes(name)) throw new Error(`There is a server ${name} already. Choose another name.`);
-      return client.call("saveMcpServer", { params: { name }, body: { access, repos: server?.repos ?? [] } });
-    },
-    onSuccess: (saved) => refreshServers().then(() => onSaved(saved)),
-    gcTime: 0,
-  });
+
+  async function save(): Promise<void> {
+    const { name: typed, ...access } = form;
+    const name = typed.trim();
+    if (!server && taken.includes(name)) throw new Error(`There is a server ${name} already. Choose another name.`);
+    const saved = await client.call("saveMcpServer", {
+      params: { name },
+      body: { access, repos: server?.repos ?? [] },
+    });
+    await refreshServers();
+    onSaved(saved);
+  }
 
   return (
-    <Dialog
+    <FormDialog
       title={server ? `Reconnect ${server.name}` : "Add an MCP server"}
       about="The address and the token are stored encrypted, and no sandbox sees them."
+      verb="Connect"
+      busy="Connecting…"
+      call={save}
       onClose={onClose}
     >
-      <Form label="The server's address and token" onSubmit={() => save.mutate(form)}>
-        {!server && (
-          <Field label="Name" placeholder="tickets" hint="Agents know it by this." required {...bind("name")} />
-        )}
-        <Field
-          label="Address"
-          type="url"
-          placeholder={`${server?.origin ?? "https://example.com"}/mcp`}
-          required
-          {...bind("url")}
-        />
-        <Field label="Token" type="password" autoComplete="new-password" hint="If it needs one." {...bind("token")} />
-        <Field label="Header" placeholder="Authorization" hint="Where the token goes." {...bind("header")} />
-        <Problem error={save.error} />
-        <div className="dialog-actions">
-          <button type="submit" className="button primary" disabled={save.isPending}>
-            {save.isPending ? "Connecting…" : "Connect"}
-          </button>
-        </div>
-      </Form>
-    </Dialog>
+      {!server && (
+        <Field label="Name" placeholder="tickets" hint="Agents know it by this." required {...bind("name")} />
+      )}
+      <Field
+        label="Address"
+        type="url"
+        placeholder={`${server?.origin ?? "https://example.com"}/mcp`}
+        required
+        {...bind("url")}
+      />
+      <Field label="Token" type="password" autoComplete="new-password" hint="If it needs one." {...bind("token")} />
+      <Field label="Header" placeholder="Authorization" hint="Where the token goes." {...bind("header")} />
+    </FormDialog>
   );
 }

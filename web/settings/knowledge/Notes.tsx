@@ -1,4 +1,4 @@
-import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { NotebookPen } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
@@ -6,10 +6,10 @@ import type { Note } from "../../../protocol/api/knowledge.ts";
 import { client } from "../../api/client.ts";
 import { repositoriesQuery } from "../../api/repositories.ts";
 import { useMe } from "../../app/session.ts";
+import { CallForm } from "../../ui/CallForm.tsx";
 import { Problem } from "../../ui/Callout.tsx";
 import { Empty } from "../../ui/Empty.tsx";
 import { Field, Select } from "../../ui/Field.tsx";
-import { Form } from "../../ui/Form.tsx";
 import { Segmented } from "../../ui/Tabs.tsx";
 import { NoteRow } from "./NoteRow.tsx";
 import { notesQuery, refreshNotes } from "./queries.ts";
@@ -67,23 +67,17 @@ export function Notes() {
 
 function NewNote({ repo, onAdded }: { repo: string; onAdded: () => void }) {
   const [text, setText] = useState("");
-  const add = useMutation({
-    mutationFn: () => client.call("addNote", { body: { repo, text } }),
-    onSuccess: async () => {
-      await refreshNotes();
-      setText("");
-      onAdded();
-    },
-  });
+
+  async function add(): Promise<void> {
+    await client.call("addNote", { body: { repo, text } });
+    await refreshNotes();
+    setText("");
+    onAdded();
+  }
+
   return (
-    <>
-      <Form label="Write a note" className="field-row" onSubmit={add.mutate}>
-        <Field label={`New note for ${repo}`} required spellCheck value={text} onChange={setText} />
-        <button type="submit" className="button" disabled={add.isPending}>
-          Add note
-        </button>
-      </Form>
-      <Problem error={add.error} />
-    </>
+    <CallForm label="Write a note" verb="Add note" call={add}>
+      <Field label={`New note for ${repo}`} required spellCheck value={text} onChange={setText} />
+    </CallForm>
   );
 }

@@ -1,6 +1,6 @@
 import "./knowledge.css";
 import { useQuery } from "@tanstack/react-query";
-import { Ellipsis, Plug } from "lucide-react";
+import { Plug } from "lucide-react";
 import { useState } from "react";
 import type { McpServer } from "../../../protocol/api/knowledge.ts";
 import { client } from "../../api/client.ts";
@@ -8,7 +8,8 @@ import { Badge } from "../../ui/Badge.tsx";
 import { Problem } from "../../ui/Callout.tsx";
 import { Confirm } from "../../ui/Confirm.tsx";
 import { Empty } from "../../ui/Empty.tsx";
-import { Menu } from "../../ui/Menu.tsx";
+import { named } from "../../ui/format.ts";
+import { MoreMenu } from "../../ui/Menu.tsx";
 import { AccessDialog } from "./AccessDialog.tsx";
 import { GrantsDialog } from "./GrantsDialog.tsx";
 import { refreshServers, serversQuery } from "./queries.ts";
@@ -37,22 +38,18 @@ export function Servers() {
               </div>
               <div className="cluster">
                 <span className="muted grow">
-                  For {server.repos === "all" ? "all repositories" : server.repos.join(", ") || "no repository yet"}
+                  For {server.repos === "all" ? "all repositories" : named(server.repos) || "no repository yet"}
                 </span>
                 <button type="button" className="button" onClick={() => setOpen({ dialog: "grants", server })}>
                   Tools and repositories
                 </button>
-                <Menu
-                  align="end"
+                <MoreMenu
+                  label={`More for ${server.name}`}
                   items={[
                     { label: "Reconnect", run: () => setOpen({ dialog: "access", server }) },
                     { label: "Remove", danger: true, run: () => setOpen({ dialog: "remove", server }) },
                   ]}
-                >
-                  <button type="button" className="button quiet icon" aria-label={`More for ${server.name}`}>
-                    <Ellipsis />
-                  </button>
-                </Menu>
+                />
               </div>
             </li>
           ))}

@@ -6,7 +6,7 @@ import { Problem } from "../../ui/Callout.tsx";
 import { Empty } from "../../ui/Empty.tsx";
 import { Section } from "../../ui/Section.tsx";
 import { toastError } from "../../ui/toast.ts";
-import { ModelForm } from "../ModelForm.tsx";
+import { ModelForm } from "./ModelForm.tsx";
 import { ModelRow } from "./ModelRow.tsx";
 import { CostSection, SubagentSection } from "./Preferences.tsx";
 import { modelSettingsQuery, noteSettings } from "./queries.ts";

@@ -1,28 +1,23 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { ModelPreferences, ModelSettings } from "../../../protocol/models.ts";
 import { client } from "../../api/client.ts";
-import { Callout, Problem } from "../../ui/Callout.tsx";
+import { CallForm } from "../../ui/CallForm.tsx";
+import { Callout } from "../../ui/Callout.tsx";
 import { Field, Select } from "../../ui/Field.tsx";
-import { Form } from "../../ui/Form.tsx";
 import { dollars } from "../../ui/format.ts";
 import { Section } from "../../ui/Section.tsx";
+import { useSetting } from "../../ui/setting.ts";
 import { toast } from "../../ui/toast.ts";
 import { FromEnvironment } from "../FromEnvironment.tsx";
 import { noteSettings } from "./queries.ts";
 
-function useSave() {
-  return useMutation({
-    mutationFn: (body: Partial<ModelPreferences>) => client.call("setModelPreferences", { body }),
-    onSuccess: (settings) => {
-      noteSettings(settings);
-      toast("Saved");
-    },
-  });
+async function save(body: Partial<ModelPreferences>): Promise<void> {
+  noteSettings(await client.call("setModelPreferences", { body }));
+  toast("Saved");
 }
 
 export function SubagentSection({ models, preferences: { subagentModel }, fromEnvironment }: ModelSettings) {
-  const save = useSave();
+  const [chosen, choose] = useSetting(subagentModel ?? "", (name) => save({ subagentModel: name || null }));
   const names = new Set([...models.map(({ model }) => model), ...(subagentModel ? [subagentModel] : [])]);
   return (
     <Section title="Subagents" about="An agent can hand part of its work to a subagent, often on a cheaper model.">
@@ -35,17 +30,15 @@ export function SubagentSection({ models, preferences: { subagentModel }, fromEn
         <Select
           label="Model for subagents"
           options={[["", "The same as the task's"], ...[...names].map((name) => [name, name] as const)]}
-          value={subagentModel ?? ""}
-          onChange={(name) => save.mutate({ subagentModel: name || null })}
+          value={chosen}
+          onChange={choose}
         />
       )}
-      <Problem error={save.error} />
     </Section>
   );
 }
 
 export function CostSection({ models, preferences: { maxCost }, fromEnvironment }: ModelSettings) {
-  const save = useSave();
   const [typed, setTyped] = useState(String(maxCost ?? ""));
   const unpriced = models.filter(({ price }) => !price).map(({ model }) => model);
   return (
@@ -56,11 +49,7 @@ export function CostSection({ models, preferences: { maxCost }, fromEnvironment 
           <FromEnvironment variable="DRYDOCK_MAX_COST" />
         </>
       ) : (
-        <Form
-          label="Cost budget"
-          className="field-row"
-          onSubmit={() => save.mutate({ maxCost: typed ? Number(typed) : null })}
-        >
+        <CallForm label="Cost budget" verb="Save" call={() => save({ maxCost: typed ? Number(typed) : null })}>
           <Field
             label="US dollars for each attempt"
             type="number"
@@ -70,12 +59,8 @@ export function CostSection({ models, preferences: { maxCost }, fromEnvironment 
             value={typed}
             onChange={setTyped}
           />
-          <button type="submit" className="button" disabled={save.isPending}>
-            Save
-          </button>
-        </Form>
+        </CallForm>
       )}
-      <Problem error={save.error} />
       {maxCost !== null && unpriced.length > 0 && (
         <Callout tone="warning">
           Under a budget, a model is not called until it has a price: {unpriced.join(", ")}.

@@ -4,6 +4,7 @@ import { Bell } from "lucide-react";
 import { useState } from "react";
 import type { Destination } from "../../../protocol/api/notifications.ts";
 import { Callout, Problem } from "../../ui/Callout.tsx";
+import { Copyable } from "../../ui/Copyable.tsx";
 import { Empty } from "../../ui/Empty.tsx";
 import { Section } from "../../ui/Section.tsx";
 import { DestinationDialog } from "./DestinationDialog.tsx";
@@ -24,7 +25,7 @@ export default function NotificationSettings() {
       {saved?.signingSecret && (
         <Callout tone="success">
           <p>Requests to {saved.name} are signed with this secret. Copy it now, since it is not shown again.</p>
-          <code className="signing-secret">{saved.signingSecret}</code>
+          <Copyable name="secret" text={saved.signingSecret} />
         </Callout>
       )}
       {destinations?.length === 0 && (

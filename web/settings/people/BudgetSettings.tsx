@@ -1,14 +1,13 @@
-import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { type BudgetScope, EVERY } from "../../../protocol/people.ts";
 import { client } from "../../api/client.ts";
 import { Badge } from "../../ui/Badge.tsx";
 import { Problem } from "../../ui/Callout.tsx";
-import { Field } from "../../ui/Field.tsx";
 import { dollars } from "../../ui/format.ts";
 import { Section } from "../../ui/Section.tsx";
+import { useSearch } from "../../ui/search.tsx";
 import { toast } from "../../ui/toast.ts";
-import { PEOPLE, useSave } from "./saved.ts";
+import { PEOPLE, saving } from "./saved.ts";
 import { Table } from "./Table.tsx";
 
 const SHOWN = 50;
@@ -37,14 +36,13 @@ function Budgets({ scope, noun }: { scope: BudgetScope; noun: string }) {
     queryKey: [PEOPLE, "budgets", scope],
     queryFn: () => client.call("listBudgets", { params: { scope } }),
   });
-  const [search, setSearch] = useState("");
+  const { field, found } = useSearch(`by ${noun}`, data?.items ?? [], ({ name }) => name);
   if (!data) return <Problem error={error} />;
-  const { usual, items } = data;
-  const found = items.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
+  const { usual } = data;
 
   return (
     <>
-      {items.length > SHOWN && <Field label={`Find a ${noun}`} type="search" value={search} onChange={setSearch} />}
+      {field}
       <Table label={`Budgets by ${noun}`} columns={["Name", "This month", "Budget ($)"]}>
         <tr>
           <td className="fills muted">Default for each {noun}</td>
@@ -61,6 +59,7 @@ function Budgets({ scope, noun }: { scope: BudgetScope; noun: string }) {
           </tr>
         ))}
       </Table>
+      {found.length > SHOWN && <p className="muted">Search to find the other {found.length - SHOWN}.</p>}
     </>
   );
 }
@@ -76,9 +75,11 @@ interface AmountProps {
 
 /** Saves when it is left, or on Enter. */
 function Amount({ scope, id, name, saved, otherwise }: AmountProps) {
-  const save = useSave(async (amount: number | null) => {
-    await client.call("setBudget", { params: { scope, id }, body: { dollars: amount } });
-    toast(amount === null ? `Removed the budget of ${name}` : `Set the budget of ${name} to ${dollars(amount)}`);
+  const save = useMutation({
+    mutationFn: async (amount: number | null) => {
+      await saving(client.call("setBudget", { params: { scope, id }, body: { dollars: amount } }));
+      toast(amount === null ? `Removed the budget of ${name}` : `Set the budget of ${name} to ${dollars(amount)}`);
+    },
   });
   function commit(input: HTMLInputElement): void {
     const amount = input.value === "" ? null : input.valueAsNumber;

@@ -1,27 +1,29 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { type Person, Role } from "../../../protocol/people.ts";
+import type { Person, Role } from "../../../protocol/people.ts";
 import { client } from "../../api/client.ts";
 import { signInOptionsQuery } from "../../app/session.ts";
+import { CallForm } from "../../ui/CallForm.tsx";
 import { Callout, Problem } from "../../ui/Callout.tsx";
 import { Confirm } from "../../ui/Confirm.tsx";
+import { entriesOf } from "../../ui/entries.ts";
 import { Field, Select } from "../../ui/Field.tsx";
-import { Form } from "../../ui/Form.tsx";
 import { moment } from "../../ui/format.ts";
 import { Section } from "../../ui/Section.tsx";
+import { useSetting } from "../../ui/setting.ts";
 import { ROLES } from "./roles.ts";
 import { Sharing } from "./Sharing.tsx";
-import { PEOPLE, saving, useSave } from "./saved.ts";
+import { PEOPLE, saving } from "./saved.ts";
 import { Table } from "./Table.tsx";
 
-const OPTIONS = Role.options.map((role) => [role, ROLES[role].name] as const);
+const OPTIONS = entriesOf(ROLES).map(([role, { name }]) => [role, name] as const);
 
 export default function PeopleSettings() {
   const people = useQuery({ queryKey: [PEOPLE, "people"], queryFn: () => client.call("listPeople", {}) });
   const options = useQuery(signInOptionsQuery);
   const [login, setLogin] = useState("");
   const [role, setRole] = useState<Role>("member");
-  const add = useSave(() => client.call("allowPerson", { body: { login, role } }));
+  const add = () => saving(client.call("allowPerson", { body: { login, role } })).then(() => setLogin(""));
   const items = people.data?.items ?? [];
 
   return (
@@ -33,19 +35,12 @@ export default function PeopleSettings() {
             DRYDOCK_GITHUB_CLIENT_SECRET to those of an OAuth app.
           </Callout>
         )}
-        <Form
-          label="Add someone"
-          className="field-row"
-          onSubmit={() => add.mutate(null, { onSuccess: () => setLogin("") })}
-        >
+        <CallForm label="Add someone" verb="Add" primary call={add}>
           <Field label="GitHub login" required value={login} onChange={setLogin} />
           <Select label="Role" value={role} options={OPTIONS} onChange={setRole} />
-          <button type="submit" className="button primary" disabled={add.isPending}>
-            Add
-          </button>
-        </Form>
+        </CallForm>
         <small className="muted">{ROLES[role].about}</small>
-        <Problem error={add.error ?? people.error} />
+        <Problem error={people.error} />
         {items.length > 0 && (
           <Table label="People" wideOnly={["Last sign-in"]} columns={["Login", "Last sign-in", "Role", ""]}>
             {items.map((person) => (
@@ -61,28 +56,15 @@ export default function PeopleSettings() {
 
 function PersonRow({ person: { id, login, role, signedInAt } }: { person: Person }) {
   const [removing, setRemoving] = useState(false);
-  const save = useSave((role: Role) => client.call("setRole", { params: { id }, body: { role } }));
+  const [shown, setRole] = useSetting(role ?? "viewer", (to) =>
+    saving(client.call("setRole", { params: { id }, body: { role: to } })),
+  );
   return (
     <tr>
-      <td className="fills">
-        {login}
-        <Problem error={save.error} />
-      </td>
+      <td className="fills">{login}</td>
       <td className="wide-only">{signedInAt ? moment(signedInAt) : "Never"}</td>
       <td>
-        <div className="field">
-          <select
-            aria-label={`Role of ${login}`}
-            value={save.isPending ? save.variables : (role ?? undefined)}
-            onChange={({ target }) => save.mutate(Role.parse(target.value))}
-          >
-            {OPTIONS.map(([value, name]) => (
-              <option key={value} value={value}>
-                {name}
-              </option>
-            ))}
-          </select>
-        </div>
+        <Select label={`Role of ${login}`} hidesLabel value={shown} options={OPTIONS} onChange={setRole} />
       </td>
       <td>
         <button type="button" className="button quiet" aria-label={`Remove ${login}`} onClick={() => setRemoving(true)}>

@@ -3,14 +3,14 @@ import { useState } from "react";
 import type { ApiToken } from "../../../protocol/people.ts";
 import { client } from "../../api/client.ts";
 import { useMe } from "../../app/session.ts";
+import { CallForm } from "../../ui/CallForm.tsx";
 import { Callout, Problem } from "../../ui/Callout.tsx";
 import { Confirm } from "../../ui/Confirm.tsx";
+import { Copyable } from "../../ui/Copyable.tsx";
 import { Field, Select } from "../../ui/Field.tsx";
-import { Form } from "../../ui/Form.tsx";
 import { moment } from "../../ui/format.ts";
 import { Section } from "../../ui/Section.tsx";
-import { toast, toastError } from "../../ui/toast.ts";
-import { PEOPLE, saving, useSave } from "./saved.ts";
+import { PEOPLE, saving } from "./saved.ts";
 import { Table } from "./Table.tsx";
 
 const LIFETIMES = [
@@ -26,39 +26,25 @@ export function Tokens() {
   const [name, setName] = useState("");
   const [days, setDays] = useState<number>(90);
   const [revoking, setRevoking] = useState<ApiToken>();
-  const create = useSave(() => client.call("createToken", { body: { name, days: days || undefined } }));
+  const [made, setMade] = useState<{ id: string; token: string }>();
   const items = tokens.data?.items ?? [];
-  const made = items.some(({ id }) => id === create.data?.id) && create.data;
+
+  async function create(): Promise<void> {
+    setMade(await saving(client.call("createToken", { body: { name, days: days || undefined } })));
+    setName("");
+  }
 
   return (
     <Section title="API tokens" about="For the command line, MCP and the API. A token can do what its owner can.">
-      <Form
-        label="New token"
-        className="field-row"
-        onSubmit={() => create.mutate(null, { onSuccess: () => setName("") })}
-      >
+      <CallForm label="New token" verb="Create token" primary call={create}>
         <Field label="Name" placeholder="Laptop" required maxLength={80} value={name} onChange={setName} />
         <Select label="Expires" value={days} options={LIFETIMES} onChange={setDays} />
-        <button type="submit" className="button primary" disabled={create.isPending}>
-          Create token
-        </button>
-      </Form>
-      <Problem error={create.error ?? tokens.error} />
-      {made && (
+      </CallForm>
+      <Problem error={tokens.error} />
+      {made && items.some(({ id }) => id === made.id) && (
         <Callout tone="success">
           <p>Copy it now. It is not shown again.</p>
-          <code className="new-token">{made.token}</code>
-          {isSecureContext && (
-            <div>
-              <button
-                type="button"
-                className="button"
-                onClick={() => navigator.clipboard.writeText(made.token).then(() => toast("Copied"), toastError)}
-              >
-                Copy
-              </button>
-            </div>
-          )}
+          <Copyable name="token" text={made.token} />
         </Callout>
       )}
       {items.length > 0 && (

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { queries } from "../../api/client.ts";
 
 /** Every query of these pages starts with it. */
@@ -9,9 +8,4 @@ export async function saving<Value>(call: Promise<Value>): Promise<Value> {
   const value = await call;
   await queries.invalidateQueries({ queryKey: [PEOPLE] });
   return value;
-}
-
-export function useSave<Input, Value>(call: (input: Input) => Promise<Value>) {
-  // Not kept once the page is left, since an answer may hold a token.
-  return useMutation({ mutationFn: (input: Input) => saving(call(input)), gcTime: 0 });
 }

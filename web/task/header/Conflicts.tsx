@@ -16,7 +16,7 @@ export function Conflicts({ task }: { task: Task }) {
       <section className="conflicts stack" aria-label="Conflicts">
         {conflicts.map(({ taskId, title, files }) => (
           <div key={taskId} className="cluster">
-            <p className="grow">
+            <p>
               Conflicts with {taskId ? <Link href={`/tasks/${taskId}`}>{title}</Link> : <strong>{title}</strong>} in{" "}
               <code>{files.join(", ")}</code>
             </p>

@@ -6,6 +6,7 @@ import { isChangeable } from "../../api/tasks.ts";
 import { useMe } from "../../app/session.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Callout } from "../../ui/Callout.tsx";
+import { LongText } from "./LongText.tsx";
 import { isHeldForReview, Publish } from "./Publish.tsx";
 import { UnlessStruckOut } from "./UnlessStruckOut.tsx";
 
@@ -54,10 +55,7 @@ function Hold({ text, children }: { text: string; children: ReactNode }) {
   return (
     <Callout tone="warning">
       <div className="cluster">
-        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long text scrolls, also by keyboard */}
-        <p className="grow task-error" tabIndex={0}>
-          {text}
-        </p>
+        <LongText>{text}</LongText>
         {children}
       </div>
     </Callout>

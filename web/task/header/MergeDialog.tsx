@@ -1,11 +1,11 @@
-import { type UseQueryResult, useMutation } from "@tanstack/react-query";
+import type { UseQueryResult } from "@tanstack/react-query";
 import useLocalStorageState from "use-local-storage-state";
 import type { MergeMethod, PullRequest } from "../../../protocol/review.ts";
 import type { Result } from "../../../protocol/task.ts";
 import { client } from "../../api/client.ts";
 import { noteChange } from "../../api/live.ts";
 import { Callout, Problem } from "../../ui/Callout.tsx";
-import { Dialog } from "../../ui/Dialog.tsx";
+import { Confirm } from "../../ui/Confirm.tsx";
 import { Select } from "../../ui/Field.tsx";
 import { LineCounts, VerdictBadge } from "../../ui/facts.tsx";
 import { count, shortCommit } from "../../ui/format.ts";
@@ -39,16 +39,9 @@ export default function MergeDialog({
   const [favourite, setFavourite] = useLocalStorageState<MergeMethod>("drydock.merge-method");
   const methods = pull?.methods ?? [];
   const method = methods.find((one) => one === favourite) ?? methods[0];
-  const merge = useMutation({
-    mutationFn: () => client.call("mergePullRequest", { params: { id }, body: { commit: commit ?? "", method } }),
-    onSuccess: (task) => {
-      noteChange(task);
-      onClose();
-    },
-  });
 
-  return (
-    <Dialog title={pull ? `Merge #${pull.number} into ${pull.base}` : "Merge the pull request"} onClose={onClose}>
+  const details = (
+    <>
       <p className="cluster">
         <code>{shortCommit(commit ?? "")}</code>
         {count(diff.files, "file")}
@@ -72,20 +65,19 @@ export default function MergeDialog({
           onChange={setFavourite}
         />
       )}
-      <Problem error={merge.error ?? error} />
-      <div className="dialog-actions">
-        <button type="button" className="button" onClick={onClose}>
-          Go back
-        </button>
-        <button
-          type="button"
-          className="button primary"
-          disabled={!pull || pull.obstacle !== null || merge.isPending}
-          onClick={() => merge.mutate()}
-        >
-          Merge
-        </button>
-      </div>
-    </Dialog>
+      <Problem error={error} />
+    </>
+  );
+  return (
+    <Confirm
+      title={pull ? `Merge #${pull.number} into ${pull.base}` : "Merge the pull request"}
+      verb="Merge"
+      disabled={!pull || pull.obstacle !== null}
+      details={details}
+      call={() =>
+        client.call("mergePullRequest", { params: { id }, body: { commit: commit ?? "", method } }).then(noteChange)
+      }
+      onClose={onClose}
+    />
   );
 }

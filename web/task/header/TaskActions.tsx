@@ -1,16 +1,16 @@
-import { Archive, ArchiveRestore, CircleStop, Download, Ellipsis, FileDown, Pencil, RotateCcw } from "lucide-react";
+import { Archive, ArchiveRestore, CircleStop, Download, FileDown, Pencil, RotateCcw } from "lucide-react";
 import { useLocation } from "wouter";
 import type { TaskWithPrompt } from "../../../protocol/task.ts";
 import { hasEnded, isAtRest } from "../../../protocol/task-rules.ts";
 import { changeTasks } from "../../api/bulk.ts";
 import { client } from "../../api/client.ts";
 import { noteChange } from "../../api/live.ts";
-import { isChangeable, isCheck } from "../../api/tasks.ts";
+import { hasStoppedShort, isChangeable, isCheck } from "../../api/tasks.ts";
 import { useMe } from "../../app/session.ts";
 import { useDraft } from "../../home/draft.ts";
 import { Action } from "../../ui/Action.tsx";
 import { useCommands } from "../../ui/commands.ts";
-import { Menu } from "../../ui/Menu.tsx";
+import { MoreMenu } from "../../ui/Menu.tsx";
 import { toastError } from "../../ui/toast.ts";
 import { download } from "../DownloadLink.tsx";
 import { isOwn, type Shown } from "../shown.ts";
@@ -33,15 +33,14 @@ export function TaskActions({ task, shown }: { task: TaskWithPrompt; shown: Show
   const cancel = () => client.call("cancelTask", { params });
   const quietly = (call: typeof retry) => () => void call().then(noteChange, toastError);
   const mayRetry = mayChange && isChangeable(task);
-  const isUnfinished = task.status === "failed" || task.status === "cancelled";
   const more = [
-    mayRetry && !isUnfinished && { label: "Run again", icon: RotateCcw, run: quietly(retry) },
+    mayRetry && !hasStoppedShort(task) && { label: "Run again", icon: RotateCcw, run: quietly(retry) },
     mayChange && task.status === "waiting" && { label: "Cancel the task", icon: CircleStop, run: quietly(cancel) },
     canWrite && !isCheck(task) && { label: "Edit as new task", icon: Pencil, run: editAsNew },
     !!shown.result?.commit && { label: "Download patch", icon: Download, run: () => download("diff", shown) },
     !isCheck(task) && { label: "Export a recording", icon: FileDown, run: () => download("recording", shown) },
     mayChange &&
-      hasEnded(task.status) && {
+      isAtRest(task.status) && {
         label: task.archived ? "Bring back from the archive" : "Archive",
         icon: task.archived ? ArchiveRestore : Archive,
         keys: "e",
@@ -52,7 +51,7 @@ export function TaskActions({ task, shown }: { task: TaskWithPrompt; shown: Show
 
   return (
     <>
-      {mayRetry && isUnfinished && (
+      {mayRetry && hasStoppedShort(task) && (
         <Action call={retry}>
           <RotateCcw />
           Retry
@@ -69,13 +68,7 @@ export function TaskActions({ task, shown }: { task: TaskWithPrompt; shown: Show
           {isHeldForReview(task) ? <Publish task={task} /> : <PullActions task={task} />}
         </UnlessStruckOut>
       )}
-      {more.some(Boolean) && (
-        <Menu align="end" items={more}>
-          <button type="button" className="button quiet icon" aria-label="More">
-            <Ellipsis />
-          </button>
-        </Menu>
-      )}
+      {more.some(Boolean) && <MoreMenu items={more} />}
     </>
   );
 }

@@ -7,6 +7,7 @@ import { isCheck } from "../../api/tasks.ts";
 import { useMe } from "../../app/session.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Callout } from "../../ui/Callout.tsx";
+import { LongText } from "./LongText.tsx";
 
 const ENVIRONMENT_FAULTS = ["setup_failed", "refresh_failed", "start_failed", "bad_settings"];
 
@@ -18,10 +19,14 @@ export function Trouble({ task }: { task: Task }) {
   if (!cause) return null;
   return (
     <Callout tone="danger">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long error scrolls, also by keyboard */}
-      <p className="task-error" tabIndex={0}>
-        {cause}
-      </p>
+      <LongText>{cause}</LongText>
+      {isAdmin && errorCode === "submodule_unapproved" && (
+        <div>
+          <Link className="button" href={environmentPath(repo)}>
+            Decide on submodules
+          </Link>
+        </div>
+      )}
       {canChange(task) && (isCheck(task) || ENVIRONMENT_FAULTS.includes(errorCode ?? "")) && (
         <div className="cluster">
           <Action call={() => client.call("proposeSettings", { params: { id } })}>

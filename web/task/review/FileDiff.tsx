@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { ChevronRight, CircleMinus, Ellipsis, MessageSquarePlus, Undo2 } from "lucide-react";
+import { ChevronRight, CircleMinus, MessageSquarePlus, Undo2 } from "lucide-react";
 import { useDeferredValue } from "react";
 import { imageTypeOf } from "../../../protocol/image-types.ts";
 import type { ReviewFile } from "../../../protocol/review.ts";
@@ -8,7 +8,7 @@ import { Badge } from "../../ui/Badge.tsx";
 import { Problem } from "../../ui/Callout.tsx";
 import { Checkbox } from "../../ui/Field.tsx";
 import { LineCounts } from "../../ui/facts.tsx";
-import { Menu } from "../../ui/Menu.tsx";
+import { MoreMenu } from "../../ui/Menu.tsx";
 import { LINE_HEIGHT_PX } from "./blocks.ts";
 import { LooseComments } from "./CommentCard.tsx";
 import { useReview } from "./context.ts";
@@ -64,18 +64,14 @@ export function FileDiff({ file, isCurrent, open, onToggle, viewed, onViewed, le
             Viewed
           </Checkbox>
           {mayComment && (
-            <Menu
-              align="end"
+            <MoreMenu
+              label="More for this file"
               items={[
                 { label: "Comment on the file", icon: MessageSquarePlus, run: commentOnFile },
                 leftOut === false && { label: "Leave out", icon: CircleMinus, run: () => onLeaveOut(true) },
                 leftOut && { label: "Keep", icon: Undo2, run: () => onLeaveOut(false) },
               ]}
-            >
-              <button type="button" className="button quiet icon" aria-label="More for this file">
-                <Ellipsis />
-              </button>
-            </Menu>
+            />
           )}
         </div>
         {open && <Contents file={file} />}
@@ -108,7 +104,7 @@ function Lines({ file }: { file: ReviewFile }) {
   const { data, error, refetch } = useQuery(patchQuery(useReview().id, file));
   // Drawn in the background, where React can pause between the parts of a long patch.
   const text = useDeferredValue(data ?? null, null);
-  if (error) return <Problem error={error} retry={() => void refetch()} />;
+  if (error) return <Problem error={error} retry={refetch} />;
   // Holding about the right height keeps files further down from loading before they are in view.
   const lines = file.additions + file.deletions + (file.change === "modified" ? 8 : 1);
   if (text === null) return <div aria-busy style={{ height: lines * LINE_HEIGHT_PX }} />;

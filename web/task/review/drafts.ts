@@ -2,7 +2,8 @@
 import { useMemo } from "react";
 import useLocalStorageState from "use-local-storage-state";
 import type { ReviewFile } from "../../../protocol/review.ts";
-import type { Comment } from "./comments.ts";
+import { withChoice } from "../../ui/choice.ts";
+import { type Comment, isWritten } from "./comments.ts";
 
 const NO_COMMENTS: Comment[] = [];
 const NO_MARKS: [file: string, version: string][] = [];
@@ -10,16 +11,25 @@ const NO_MARKS: [file: string, version: string][] = [];
 const MOST_MARKS = 5000;
 
 export function useComments(taskId: string) {
-  const [comments = NO_COMMENTS, setComments] = useLocalStorageState<Comment[] | undefined>(
+  const [comments = NO_COMMENTS, setComments, { removeItem }] = useLocalStorageState<Comment[] | undefined>(
     `drydock.comments.${taskId}`,
   );
-  const change = (update: (all: Comment[]) => Comment[]) => setComments((all = []) => update(all));
+  function change(update: (all: Comment[]) => Comment[]): void {
+    let left = NO_COMMENTS;
+    setComments((all = []) => {
+      left = update(all);
+      return left;
+    });
+    // Or the browser would keep an entry for each task that was ever reviewed.
+    if (left.length === 0) removeItem();
+  }
+
   return {
     comments,
     add(comment: Omit<Comment, "id" | "body" | "isOpen">): void {
       // `randomUUID` is missing over plain HTTP.
       const id = Math.random().toString(36).slice(2);
-      change((all) => [...all.filter(({ body }) => body.trim()), { ...comment, id, body: "", isOpen: true }]);
+      change((all) => [...all.filter(isWritten), { ...comment, id, body: "", isOpen: true }]);
     },
     edit: (id: string, fields: Partial<Comment>) =>
       change((all) => all.map((comment) => (comment.id === id ? { ...comment, ...fields } : comment))),
@@ -34,8 +44,7 @@ export function useComments(taskId: string) {
 /** The files that are struck out, but still in the result. */
 export function useStruckOut(taskId: string) {
   const [paths = [], setPaths, { removeItem }] = useLocalStorageState<string[]>(`drydock.struck-out.${taskId}`);
-  const strike = (path: string, on: boolean) =>
-    setPaths([...paths.filter((other) => other !== path), ...(on ? [path] : [])]);
+  const strike = (path: string, on: boolean) => setPaths(withChoice(paths, path, on));
   return { paths, strike, clear: removeItem };
 }
 

@@ -34,11 +34,18 @@ export function patchQuery(id: string, { patchId }: ReviewFile) {
 }
 
 /** Fetches a diff's first screen without waiting to learn from the task which commit that is. */
-export async function prefetchDiff(id: string): Promise<void> {
-  const page = await client.call("listFiles", { params: { id }, query: { limit: FIRST_PAGE } });
-  if (!page.commit) return;
-  await queries.prefetchQuery({ ...firstPageQuery({ id, commit: page.commit }, "base"), initialData: page });
-  for (const file of page.items.slice(0, FILES_ON_A_SCREEN)) {
-    if (!whyUnshown(file) && !startsClosed(file, page.items.length)) void queries.prefetchQuery(patchQuery(id, file));
-  }
+export function prefetchDiff(id: string): Promise<void> {
+  return queries.prefetchQuery({
+    queryKey: ["first screen of the diff", id],
+    staleTime: 1000,
+    queryFn: async () => {
+      const page = await client.call("listFiles", { params: { id }, query: { limit: FIRST_PAGE } });
+      if (!page.commit) return null;
+      void queries.prefetchQuery({ ...firstPageQuery({ id, commit: page.commit }, "base"), initialData: page });
+      const shown = (file: ReviewFile) => !whyUnshown(file) && !startsClosed(file, page.items.length);
+      for (const file of page.items.slice(0, FILES_ON_A_SCREEN).filter(shown))
+        void queries.prefetchQuery(patchQuery(id, file));
+      return null;
+    },
+  });
 }

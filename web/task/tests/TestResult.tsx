@@ -82,7 +82,7 @@ function TestLog({ origin, proof }: { origin: Origin; proof: Proof }) {
           Download log
         </DownloadLink>
       </div>
-      <Problem error={error} retry={() => void refetch()} />
+      <Problem error={error} retry={refetch} />
       {data && (
         <div className="card">
           <Output text={data} fromEnd />

@@ -18,7 +18,7 @@ export function RequestDialog({ id, step, onClose }: { id: string; step: Step; o
   });
   return (
     <Dialog wide title={`Request to ${step.model}`} about={usageInFull(step)} onClose={onClose}>
-      <Problem error={error} retry={() => void refetch()} />
+      <Problem error={error} retry={refetch} />
       {!error && (
         <div className="card request-json" aria-busy={!data}>
           {data && <Output text={data} />}

@@ -4,12 +4,14 @@ import { Dialog } from "radix-ui";
 import { useState } from "react";
 import type { DialogProps } from "../Dialog.tsx";
 
-export default function OpenDialog({ title, about, wide, bare, onClose, children }: DialogProps) {
+export default function OpenDialog({ title, about, wide, bare, precious = false, onClose, children }: DialogProps) {
   // Radix gives the focus back only to a trigger of its own.
   const [opener] = useState(() => document.activeElement);
   function returnFocus(): void {
     if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
   }
+
+  const [isEdited, setEdited] = useState(false);
 
   return (
     <Dialog.Root open onOpenChange={onClose}>
@@ -20,6 +22,9 @@ export default function OpenDialog({ title, about, wide, bare, onClose, children
             data-wide={wide}
             data-bare={bare}
             onCloseAutoFocus={returnFocus}
+            onChange={({ target }) => target.matches("form :not([type=search])") && setEdited(true)}
+            onInteractOutside={(event) => (precious || isEdited) && event.preventDefault()}
+            onEscapeKeyDown={(event) => isEdited && !confirm("Discard what you entered?") && event.preventDefault()}
             {...(!about && { "aria-describedby": undefined })}
           >
             <div className={bare ? "for-readers" : "dialog-heading"}>

@@ -23,12 +23,11 @@ export default function OpenedMenu({ items, align = "start", children }: MenuPro
   );
 }
 
-function Item({ label, hint, icon: Icon, keys, checked, danger, disabled, run }: MenuItem) {
+function Item({ label, hint, icon: Icon, keys, checked, danger, run }: MenuItem) {
   return (
     <DropdownMenu.Item
       className="menu-item"
       data-danger={danger}
-      disabled={disabled}
       onSelect={run}
       {...(checked !== undefined && { role: "menuitemradio", "aria-checked": checked })}
     >

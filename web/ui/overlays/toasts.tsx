@@ -19,6 +19,6 @@ flushSync(() =>
   ),
 );
 
-export function show(kind: "message" | "error", text: string, { detail, action }: Toast): void {
-  toast[kind](text, { description: detail, action, duration: kind === "error" || action ? 8000 : 4000 });
+export function show(kind: "message" | "error", text: string, { action }: Toast): void {
+  toast[kind](text, { action, duration: kind === "error" || action ? 8000 : 4000 });
 }

@@ -1,15 +1,14 @@
-import "./models/models.css";
-import { useMutation } from "@tanstack/react-query";
+import "./models.css";
 import { useState } from "react";
-import type { Provider } from "../../protocol/connections.ts";
-import type { ConfiguredModel } from "../../protocol/models.ts";
-import { client } from "../api/client.ts";
-import { Callout, Problem } from "../ui/Callout.tsx";
-import { Checkbox, Field, Select } from "../ui/Field.tsx";
-import { Form } from "../ui/Form.tsx";
-import { blankDraft, bodyOf, type Draft, draftOf } from "./models/draft.ts";
-import { PROVIDER_FORMS } from "./models/providers.ts";
-import { noteSettings } from "./models/queries.ts";
+import type { ConfiguredModel } from "../../../protocol/models.ts";
+import { client } from "../../api/client.ts";
+import { CallForm } from "../../ui/CallForm.tsx";
+import { withChoice } from "../../ui/choice.ts";
+import { entriesOf } from "../../ui/entries.ts";
+import { Checkbox, Field, Select } from "../../ui/Field.tsx";
+import { blankDraft, bodyOf, type Draft, draftOf } from "./draft.ts";
+import { PROVIDER_FORMS } from "./providers.ts";
+import { noteSettings } from "./queries.ts";
 
 interface Props {
   /** Without it, the form adds a model. */
@@ -25,9 +24,9 @@ export function ModelForm({ editing, onSaved }: Props) {
     onChange: (value: string) => change({ [name]: value }),
   });
   const form = PROVIDER_FORMS[draft.provider];
-  const providers = Object.entries(PROVIDER_FORMS)
+  const providers = entriesOf(PROVIDER_FORMS)
     .filter(([provider]) => provider !== "replay" || provider === draft.provider)
-    .map(([provider, { title }]) => [provider as Provider, title] as const);
+    .map(([provider, { title }]) => [provider, title] as const);
   const price = {
     type: "number",
     min: 0,
@@ -35,17 +34,22 @@ export function ModelForm({ editing, onSaved }: Props) {
     required: Boolean(draft.input || draft.output || draft.cachedInput),
   };
 
-  const save = useMutation({
-    mutationFn: () => client.call("connectModel", { body: { ...bodyOf(draft), replaces: editing?.model } }),
-    onSuccess: (settings) => {
-      noteSettings(settings);
-      if (editing) onSaved?.();
-      else setDraft({ ...blankDraft(draft.provider), name: "" });
-    },
-  });
+  async function save(): Promise<void> {
+    noteSettings(await client.call("connectModel", { body: { ...bodyOf(draft), replaces: editing?.model } }));
+    if (editing) onSaved?.();
+    else setDraft({ ...blankDraft(draft.provider), name: "" });
+  }
 
   return (
-    <Form label="Model" onSubmit={() => save.mutate()}>
+    <CallForm
+      label="Model"
+      layout={editing ? "dialog" : "stack"}
+      primary
+      verb="Test and save"
+      busy="Trying the model…"
+      done="The model answered, and is saved."
+      call={save}
+    >
       <Select label="Provider" options={providers} value={draft.provider} onChange={(to) => setDraft(blankDraft(to))} />
       <Field label={form.nameLabel ?? "Model name"} placeholder={form.nameExample} required {...bind("name")} />
       {form.address && <Field label={form.address.label} placeholder={form.address.example} {...bind("baseUrl")} />}
@@ -56,11 +60,7 @@ export function ModelForm({ editing, onSaved }: Props) {
             <Checkbox
               key={place}
               checked={draft.keepKeys.includes(place)}
-              onChange={(keep) =>
-                change({
-                  keepKeys: keep ? [...draft.keepKeys, place] : draft.keepKeys.filter((kept) => kept !== place),
-                })
-              }
+              onChange={(keep) => change({ keepKeys: withChoice(draft.keepKeys, place, keep) })}
             >
               Keep key {place + 1} <code className="muted">{hint}</code>
             </Checkbox>
@@ -98,13 +98,6 @@ export function ModelForm({ editing, onSaved }: Props) {
           </Checkbox>
         </div>
       </details>
-      <Problem error={save.error} />
-      {save.isSuccess && <Callout tone="success">The model answered, and is saved.</Callout>}
-      <div>
-        <button type="submit" className="button primary" disabled={save.isPending}>
-          {save.isPending ? "Trying the model…" : "Test and save"}
-        </button>
-      </div>
-    </Form>
+    </CallForm>
   );
 }
