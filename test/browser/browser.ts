@@ -19,7 +19,7 @@ export async function startBrowser() {
   async function open(url: string, otherSite?: string): Promise<Page> {
     const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
     // One wait can span a whole task on a busy machine. This limit only catches a hang.
-    context.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT_MS ?? 150_000));
+    context.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT_MS ?? 60_000));
     const faults: string[] = [];
     context.on("weberror", (error) => faults.push(String(error.error().stack)));
     context.on("request", (request) => {
@@ -90,7 +90,9 @@ export async function inspect(page: Page, name: string): Promise<void> {
     await settle(colorScheme);
     // The themes differ only in their colours.
     const runOnly = colorScheme === "dark" ? ["color-contrast", "link-in-text-block"] : undefined;
-    const options = JSON.stringify({ runOnly, resultTypes: ["violations"], preload: false });
+    // The slowest rule after contrast, and what it finds is never serious.
+    const rules = { region: { enabled: false } };
+    const options = JSON.stringify({ runOnly, rules, resultTypes: ["violations"], preload: false });
     const violations = await page.evaluate<axe.Result[]>(`axe.run(${options}).then((results) => results.violations)`);
     const serious = violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")

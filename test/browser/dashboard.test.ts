@@ -8,3 +8,5 @@ import "./dashboard/knowledge.ts";
 import "./dashboard/large.ts";
 import "./dashboard/automations.ts";
 import "./dashboard/decisions.ts";
+import "./dashboard/terminal.ts";
+import "./dashboard/notifications.ts";

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Drydock, startDrydock } from "../support/drydock.ts";
+import { gate } from "../support/gate.ts";
 import { type GitHub, startGitHub } from "../support/github/index.ts";
 import { type Model, shell, startModel } from "../support/model.ts";
 import { type Browser, button, field, headerOf, inspect, link, phaseOf, see, startBrowser } from "./browser.ts";
@@ -43,7 +44,6 @@ test("the printed link signs in, and leaves the token nowhere in the page", asyn
 test("a stranger is asked for the token, and then gets the page that was asked for", async () => {
   const page = await browser.open(`${drydock.url}/settings#token=stale`);
   await see(page, "That token was refused");
-  await inspect(page, "sign-in");
 
   await field(page, "Token").fill(drydock.token);
   await button(page, "Sign in").click();
@@ -52,7 +52,21 @@ test("a stranger is asked for the token, and then gets the page that was asked f
   await page.getByRole("menuitem", { name: "Sign out" }).click();
   await see(page, "Sign in to Drydock");
 
-  await page.goto(`${drydock.url}/#token=${drydock.token}`);
+  // A link that is pasted while the page still loads. The refusal that was on its way comes after the sign-in.
+  const held = gate();
+  await page.route(
+    "**/api/v1/connections",
+    async (route) => {
+      const response = await route.fetch();
+      await held.turn();
+      await route.fulfill({ response });
+    },
+    { times: 1 },
+  );
+  await Promise.all([page.waitForResponse("**/api/v1/me"), page.reload()]);
+  await held.reached();
+  await Promise.all([page.waitForResponse("**/api/v1/me"), page.goto(`${drydock.url}/#token=${drydock.token}`)]);
+  held.open();
   await see(page, "Connect a model");
 });
 
@@ -67,11 +81,9 @@ test("the demo runs without a key, and says that a recording plays the model", a
   const { items } = await (await started).json();
   await Promise.allSettled(items.filter(({ title }) => !title.includes("ordinal")).map(({ id }) => drydock.cancel(id)));
   await see(row, "Recorded model", "Completed", "Tests passed");
-  await inspect(page, "demo");
 
   await row.getByRole("link").click();
   await see(page, "A recording plays the model. All else is real.", "Pushed");
-  await inspect(page, "demo-task");
 });
 
 test("the checklist ticks each step once the server has tried it", async () => {
@@ -132,7 +144,7 @@ test("one button creates the App, and a mention becomes a pull request whose CI 
   await page.reload();
   await see(page, "Drydock polls GitHub", "@agent fix this");
   expect(github.requests.filter(({ path }) => path.endsWith("/conversions"))).toHaveLength(1);
-  await field(page.getByRole("listitem", { name: "acme/site" }), "Review new pull requests").click();
+  await field(page.getByRole("listitem", { name: "acme/site" }), "Review new pull requests").check();
   await field(page, "Repository").fill("acme/missing");
   await button(page, "Add").click();
   await see(page.getByRole("alert"), "acme/missing was not found");
@@ -150,7 +162,6 @@ test("one button creates the App, and a mention becomes a pull request whose CI 
   await link(requests, "View task").click();
   await see(headerOf(page), "CI is off", "#2 Open");
   expect(await link(page, "Asked in #1").getAttribute("href")).toMatch(/acme\/site\/issues\/1$/);
-  await inspect(page, "ci-held");
   await button(page, "Run CI").click();
   await page.getByText("CI is off").waitFor({ state: "hidden" });
   await see(phaseOf(page), "Completed");

@@ -3,3 +3,4 @@ import "./lists/api.ts";
 import "./lists/list.ts";
 import "./lists/composer.ts";
 import "./lists/roles.ts";
+import "./lists/people.ts";

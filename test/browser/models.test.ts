@@ -133,7 +133,7 @@ test("a fallback finishes the task, and its unknown price stays unknown", async 
   expect(benched.problem).toContain("out of credit");
 });
 
-test("the usage page draws a month", async () => {
+test("the usage page draws a month, and a task shows where the fallback took over", async () => {
   await execute(
     drydock.env.DRYDOCK_DATABASE_URL,
     `INSERT INTO "Task" (id, "userId", "repositoryId", title, attempts, status, "pullState", "startMs", "createdAt")
@@ -154,6 +154,10 @@ test("the usage page draws a month", async () => {
   await see(page.getByRole("row", { name: "compatible/spare" }), "Unknown");
   await panel("Start time").locator(".recharts-line-curve").first().waitFor();
   await inspect(page, "usage");
+
+  const { items } = await client.call("listTasks", { query: { search: "relay" } });
+  await page.goto(`${drydock.url}/tasks/${items[0].id}`);
+  await see(page, /Switched from compatible\/main to compatible\/spare: .*out of credit/);
 });
 
 test("a member sees the usage of their own repositories alone, and no model's settings", async () => {

@@ -27,15 +27,22 @@ test("an automation is saved with a schedule and a webhook, and its run is shown
   await see(page, "1 of 1 task finished");
   await link(page, "See the automation").click();
   await see(page, "On request", "1 started");
-  await page.getByRole("switch", { checked: true }).click();
+
+  // A switch moves at once, and goes back if that is refused.
+  const held = gate();
+  await page.route("**/enabled", (route) => held.turn().then(() => route.abort()), { times: 1 });
+  await page.getByRole("switch").uncheck();
+  held.open();
+  await see(page, "Drydock did not answer");
+  await page.getByRole("switch", { checked: true }).waitFor();
+  await page.getByRole("switch").uncheck();
   await expect
     .poll(async () => (await drydock.client.call("listAutomations", {})).items)
     .toMatchObject([{ enabled: false, definition: { agent: "drydock", priority: "low", attempts: 2 } }]);
 });
 
 test("one prompt goes to many repositories, whose tasks are watched and cancelled together", async () => {
-  const { browser, drydock, github, model, repo } = project;
-  const other = github.createRepo("acme/sibling", { a: "" });
+  const { browser, drydock, model, repo, plain: other } = project;
   for (const { fullName } of [repo, other]) await drydock.client.call("addRepository", { body: { repo: fullName } });
   const held = gate();
   model.script("Everywhere at once", [held.turn]);

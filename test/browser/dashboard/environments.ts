@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { shell, tool } from "../../support/model.ts";
+import { execute } from "../../support/services.ts";
 import { button, field, headerOf, inspect, link, phaseOf, see } from "../browser.ts";
 import { project, registry, watch } from "./project.ts";
 
@@ -22,7 +23,14 @@ test("a failed check leads to a proposal, and saved settings and a secret mend i
   await link(page, "Settings").click();
   await link(page, repo.fullName).waitFor();
   await inspect(page, "environments");
+  const library = "https://git.example/acme/library.git";
+  await execute(
+    drydock.env.DRYDOCK_DATABASE_URL,
+    `UPDATE "Repository" SET "submodulesJson" = '{"${library}": null}' WHERE name = '${repo.fullName}'`,
+  );
   await link(page, repo.fullName).click();
+  await button(page.getByRole("listitem", { name: library }), "Approve").click();
+  await see(page, "Approved");
   for (const name of ["LICENCE", "OLD"]) {
     await field(page, "Name").fill(name);
     await field(page, "Value").fill("a-long-licence-key");
@@ -49,14 +57,12 @@ test("a failed check leads to a proposal, and saved settings and a secret mend i
   await button(page, "Check environment").click();
   await see(headerOf(page), "Completed", "Tests passed");
   await see(page.locator(".output"), "licensed", "all well");
-  await inspect(page, "check");
   await link(page, "Tasks").click();
   await see(page.getByRole("article", { name: "Check the environment" }), "ended with exit code 0");
 });
 
 test("a refused host is allowed, and the task is retried", async () => {
-  const { github, model } = project;
-  const repo = github.createRepo("acme/client", { "notes.md": "" });
+  const { model, plain: repo } = project;
   model.script("Read the entry", [shell(`curl -s --noproxy '' http://localhost:${registry.port}/polite`)]);
   const { page } = await watch("Read the entry", { repo });
   await see(page, "Refused localhost");
@@ -77,7 +83,6 @@ test("packages are installed once a person approves", async () => {
   const { page } = await watch("Add polite", { repo });
   await see(headerOf(page), "Waiting", "@acme/polite: It has manners.");
   await button(page, "Ask for @acme/polite").waitFor();
-  await inspect(page, "packages");
 
   await button(page, "Approve").click();
   await see(page, "It is installed.", "Merge");

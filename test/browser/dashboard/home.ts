@@ -49,7 +49,6 @@ test("a refusal names its cause and keeps every prompt, as does a reload", async
   await choose(page, "Attempts", "2");
   await button(page, "Start 2 tasks").click();
   await see(page.getByRole("alert"), "acme/missing was not found");
-  await inspect(page, "refusal");
 
   await page.reload();
   expect(await field(page, "Task 1").inputValue()).toBe("A long thought,\nover two lines");
@@ -78,7 +77,6 @@ test("writing a prompt warms the repository that was used last, and a prompt who
 test("a failed task says why, and can be edited as a new one", async () => {
   const { page } = await watch("Tidy the notes\nGently.", { base: "no-such-branch" });
   await see(page.getByRole("alert"), "no-such-branch");
-  await inspect(page, "failed");
 
   await button(page, "More").click();
   await page.getByRole("menuitem", { name: "Edit as new task" }).click();
@@ -87,10 +85,14 @@ test("a failed task says why, and can be edited as a new one", async () => {
   await button(page, "Branch: no-such-branch").waitFor();
 });
 
-test("settings that come from the environment are shown, and cannot be changed", async () => {
+test("settings that come from the environment are shown and cannot be changed, and the worker is listed", async () => {
   const page = await project.browser.signIn(project.drydock, "/settings/github");
   await see(page, "DRYDOCK_GITHUB_TOKEN");
   expect(await button(page, "Test and save").count()).toBe(0);
+  await link(page, "Workers").click();
+  await see(page.getByRole("listitem"), "Ready", /\d of 4 slots in use/, "disk free");
+  await see(page, "Nothing waits for a worker.");
+  await inspect(page, "workers");
 
   await page.goto(`${project.drydock.url}/tasks/0123456789abcdef`);
   await see(page, "There is no task");

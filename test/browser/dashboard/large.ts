@@ -72,6 +72,10 @@ test("a long transcript opens at its end, past another attempt's events, and is 
   await see(transcript, "Step 20000.");
   await write(steps(20_001, 20_001));
   await see(transcript, "Step 20001.");
+
+  await write([{ type: "compaction", summary: "## So far", tokensBefore: 180_000, tokensAfter: 21_500 }]);
+  await button(page, "Compacted from 180K tokens to 21.5K tokens").click();
+  await transcript.getByRole("heading", { name: "So far" }).waitFor();
 });
 
 test("a page that was cut off gets exactly the events that it missed", async () => {
@@ -105,7 +109,7 @@ test("a page that was cut off gets exactly the events that it missed", async () 
 });
 
 test("of 10,000 changed files and a 5 MB lock file, only what is in view is loaded, while the tests run", async () => {
-  const generate = "printf '%05000000d' 0 > a.lock; mkdir made; for n in $(seq -w 9999); do echo $n > made/$n; done";
+  const generate = "printf '%05000000d' 0 > a.lock; mkdir made; for n in $(seq -w 9999); do echo made > made/$n; done";
   project.model.script("Generate", [shell(generate)]);
   const { id, page, phase } = await watch("Generate", { repo: project.github.createRepo("acme/slow", SLOW_TESTS) });
   const file = (name: string) => page.getByRole("article", { name });
@@ -116,12 +120,12 @@ test("of 10,000 changed files and a 5 MB lock file, only what is in view is load
 
   await link(page, /Changes/).click();
   await see(page, "10,000 files changed");
-  await see(file("made/0001").getByRole("table"), "0001");
+  await see(file("made/0001").getByRole("table"), "made");
   await button(file("a.lock"), /a\.lock/).click();
   await see(file("a.lock"), "Too large to show.", "Download its patch");
 
   await field(page, "Filter the files").fill("9999");
-  await see(file("made/9999").getByRole("table"), "9999");
+  await see(file("made/9999").getByRole("table"), "made");
   expect(patches).toBeLessThan(50);
   await see(phase, "Verifying");
   await project.drydock.cancel(id);

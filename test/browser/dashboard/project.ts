@@ -15,14 +15,25 @@ const FILES = {
   "notes.md": "# Notes\n\nBe polite.\n",
 };
 
-/** A browser, and a Drydock with a scripted model, a GitHub and one repository there. */
-export const project = {} as { browser: Browser; drydock: Drydock; github: GitHub; model: Model; repo: GitHubRepo };
+/** Each new repository costs a snapshot, and each result with tests two more containers. So many share this one. */
+const PLAIN_FILES = { "AGENTS.md": "Be kind.\n", "word.txt": "grey\n", "a.txt": "a\n", "b.txt": "b\n" };
+
+/** A browser, and a Drydock with a scripted model, a GitHub and two repositories there: with tests, and without. */
+export const project = {} as {
+  browser: Browser;
+  drydock: Drydock;
+  github: GitHub;
+  model: Model;
+  repo: GitHubRepo;
+  plain: GitHubRepo;
+};
 
 export const registry = await startRegistry();
 
 beforeAll(async () => {
   const [browser, github, model] = await Promise.all([startBrowser(), startGitHub(), startModel()]);
   Object.assign(project, { browser, github, model, repo: github.createRepo("acme/greeter", FILES) });
+  project.plain = github.createRepo("acme/plain", PLAIN_FILES);
   const env = {
     DRYDOCK_CONCURRENCY: "4",
     DRYDOCK_GITHUB_WRITE_SECONDS: "0.01",

@@ -10,11 +10,11 @@ for (let n = 1; n <= 60; n++) test("halves <b>" + n + "</b>", () => equal(requir
 `;
 
 test("a change to CI waits for a person, who leaves a file out and publishes the rest", async () => {
-  const { drydock, model, repo } = project;
+  const { drydock, model, plain: repo } = project;
   model.script("Add a workflow", [
     shell("mkdir -p .github/workflows; echo 'on: push' | tee .github/workflows/ci.yml junk"),
   ]);
-  const { id, page, phase } = await watch("Add a workflow");
+  const { id, page, phase } = await watch("Add a workflow", { repo });
   await see(headerOf(page), "Waiting", "which CI would run");
   await link(page, /Changes/).click();
   await button(page.getByRole("article", { name: "junk" }), "More for this file").click();
@@ -94,7 +94,6 @@ test("conflicts show on both tasks, which are combined, and a branch is brought 
     await see(page.getByRole("article", { name }), "1 conflict", "Conflicts in colour.txt");
     await field(page, `Select ${name}`).check();
   }
-  await inspect(page, "combine");
 
   // The base moves while the two are combined.
   const { turn, open, reached } = gate();

@@ -82,8 +82,7 @@ test("a held result is read and commented on, followed up, opened as a pull requ
 });
 
 test("a newer result takes the place of the diff on the page, and one key leads to the next task", async () => {
-  const { browser, drydock, github, model } = project;
-  const repo = github.createRepo("acme/lists", { "a.txt": "a\n", "b.txt": "b\n" });
+  const { browser, drydock, model, plain: repo } = project;
   const { turn, open } = gate(shell("echo newer > b.txt; echo first > 0.txt"));
   model.script("Grow the lists", [shell("echo kept > a.txt; echo older > b.txt")]);
   model.script("Grow them again", [turn]);
@@ -108,7 +107,7 @@ test("a newer result takes the place of the diff on the page, and one key leads 
 });
 
 test("a viewer reads the diff, and is offered nothing that would be refused", async () => {
-  const { browser, drydock, model, repo } = project;
+  const { browser, drydock, model, plain: repo } = project;
   model.script("Leave a mark", [shell("echo here > mark.txt")]);
   const { id } = await drydock.run(repo, "Leave a mark");
   const page = await browser.signIn(drydock, `/tasks/${id}/changes`);

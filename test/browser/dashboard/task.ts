@@ -64,7 +64,7 @@ test("a task is watched and steered as it works, then its diff and its tests are
 });
 
 test("the agent's plan, subagent, question and requests are shown, and a follow-up plans first", async () => {
-  const { github, model } = project;
+  const { model, plain: repo } = project;
   const steps = (status: string) => [
     { step: "Look around", status: "completed" },
     { step: "Choose a word", status },
@@ -78,7 +78,6 @@ test("the agent's plan, subagent, question and requests are shown, and a follow-
   ]);
   model.script("Teal it is", [[tool("apply_patch", { patch }), tool("update_plan", { steps: steps("completed") })]]);
   model.script("Add a shade", ["1. Mix a shade."]);
-  const repo = github.createRepo("acme/colours", { "AGENTS.md": "Be kind.\n", "word.txt": "grey\n" });
   const { page, phase } = await watch("Name a colour", { repo });
   const plan = page.getByRole("group", { name: "Plan" });
 
@@ -158,7 +157,7 @@ test("markup from a prompt, the model, a command or a file stays text", async ()
     shell("cat ./*.html"),
     `${markup}\n\n![a chart](${project.model.url}/chart.png) ![own](/icon.svg) [press here](javascript:alert(3))`,
   ]);
-  const { page, phase } = await watch(markup);
+  const { page, phase } = await watch(markup, { repo: project.plain });
   const live = page.locator("main :is(img, script, [href^='javascript'])");
   await see(phase, "Completed");
   await button(page, /Run cat/).click();

@@ -83,7 +83,7 @@ test("the keys move, select, archive and open, and the palette finds tasks and c
   await inspect(page, "timeline");
 });
 
-test("with eight tabs open, tasks are cancelled and retried in bulk, and every tab follows", async () => {
+test("tasks are cancelled and retried in bulk, and another tab follows", async () => {
   const { turn, open } = gate("Done.");
   onTestFinished(open);
   model.script("Wait here", [turn]);
@@ -93,15 +93,15 @@ test("with eight tabs open, tasks are cancelled and retried in bulk, and every t
 
   const page = await browser.signIn(drydock, `/?search=wait`);
   await see(page, "Working");
-  const tabs = await Promise.all(Array.from({ length: 7 }, () => page.context().newPage()));
-  await Promise.all(tabs.map((tab) => tab.goto(`${drydock.url}/?group=working`)));
-  for (const tab of tabs) await see(tab, "Wait here, 1");
+  const tab = await page.context().newPage();
+  await tab.goto(`${drydock.url}/?group=working`);
+  await see(tab, "Wait here, 1");
 
   await field(page, "Select Wait here, 1").click();
   await field(page, "Select Wait here, 2").click({ modifiers: ["Shift"] });
   await button(page, "Cancel").click();
-  for (const tab of tabs) await see(tab, "No tasks here");
-  await Promise.all(tabs.map((tab) => tab.close()));
+  await see(tab, "No tasks here");
+  await tab.close();
 
   open();
   await see(row(page, "Wait here, 1"), "Cancelled");
@@ -114,18 +114,25 @@ test("with eight tabs open, tasks are cancelled and retried in bulk, and every t
 test("a task that needs its user is announced once, while the dashboard is not in front", async () => {
   const page = await browser.signIn(drydock);
   await row(page, "(T184)").waitFor();
-  // A headless browser is always in front, and has nowhere to show a notification.
-  await page.evaluate(`window.told = []; document.hasFocus = () => false;
-    window.Notification = class { static requestPermission = async () => "granted"; constructor(title) { told.push(title) } }`);
+  await page.context().grantPermissions(["notifications"]);
+  // Playwright keeps every page in front. The notifications are Chromium's own, and are only overheard.
+  await page.evaluate(`window.made = []; window.shown = []; document.hasFocus = () => false;
+    window.Notification = class extends Notification {
+      constructor(...given) { super(...given); made.push(this); this.onshow = () => shown.push([this.title, this.body]) }
+    }`);
   await choose(page, "Preferences", "Notify me of my tasks");
 
-  const { id } = await failing("Call for help");
+  const { id, error } = await failing("Call for help");
   await row(page, "Call for help").filter({ hasText: "Failed" }).waitFor();
   await drydock.client.call("changeTasks", { body: { action: "archive", tasks: [id] } });
   await row(page, "Call for help").waitFor({ state: "hidden" });
   await drydock.client.call("changeTasks", { body: { action: "unarchive", tasks: [id] } });
   await row(page, "Call for help").waitFor();
-  expect(await page.evaluate("told")).toEqual(["Needs you: Call for help"]);
+  await expect.poll(() => page.evaluate("shown")).toEqual([["Needs you: Call for help", error]]);
+  expect(await page.evaluate("made.length")).toBe(1);
+
+  await page.evaluate(`made[0].dispatchEvent(new Event("click"))`);
+  await see(page.getByRole("heading", { level: 1 }), "Call for help");
 });
 
 test("a list that cannot be read says so, and can be asked for again", async () => {

@@ -3,7 +3,7 @@ import { seedTasks } from "../../bench/dashboard/seed.ts";
 import { startTeam } from "../../people/team.ts";
 import { startBrowser } from "../browser.ts";
 
-export const [{ drydock, github, model, join }, browser] = await Promise.all([
+export const [{ drydock, github, model, join, withToken }, browser] = await Promise.all([
   startTeam({ DRYDOCK_CONCURRENCY: "1" }),
   startBrowser(),
 ]);

@@ -1,12 +1,7 @@
-import { afterAll, expect, test } from "vitest";
-import { createRepo } from "../support/git.ts";
-import { shell } from "../support/model.ts";
-import { startSuite } from "../support/suite.ts";
-import { button, inspect, link, see, startBrowser } from "./browser.ts";
-
-const { model, drydock } = await startSuite();
-const browser = await startBrowser();
-afterAll(() => browser.close());
+import { expect, test } from "vitest";
+import { shell, tool } from "../../support/model.ts";
+import { button, inspect, link, see } from "../browser.ts";
+import { project } from "./project.ts";
 
 /** Sets the title, writes and reads the clipboard, makes a link, asks for the title back, and repeats without end. */
 const TRICKS = String.raw`printf '\e]0;taken\a\e]52;c;dGFrZW4=\a\e]52;c;?\a\e[21t'
@@ -16,8 +11,9 @@ read -rt 0.5 -n 1 answer; echo "answered [$answer]"
 `;
 
 test("a terminal opens on the task's files, and its output cannot act on the page", async () => {
-  model.script("Change the word", [shell("echo after > word")]);
-  const task = await drydock.run(createRepo({ word: "before\n", tricks: TRICKS }), "Change the word");
+  const { browser, drydock, model, plain } = project;
+  model.script("Change the word", [[shell("echo after > word"), tool("write", { path: "tricks", content: TRICKS })]]);
+  const task = await drydock.run(plain, "Change the word");
   const page = await browser.signIn(drydock, `/tasks/${task.id}`);
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   const acts: string[] = [];

@@ -1,15 +1,9 @@
-import { afterAll, expect, test } from "vitest";
-import { startTeam } from "../people/team.ts";
-import { createRepo } from "../support/git.ts";
-import { button, field, inspect, see, startBrowser } from "./browser.ts";
-
-const [{ github, drydock, withToken }, browser] = await Promise.all([startTeam(), startBrowser()]);
-afterAll(() => browser.close());
-const repo = github.createRepo("acme/app", { a: "" });
-const task = await drydock.submit(repo, "Mend the gate", { base: "absent" });
-await drydock.submit(createRepo({ a: "" }), "Paint the fence", { base: "absent" });
+import { expect, test } from "vitest";
+import { button, field, inspect, see } from "../browser.ts";
+import { browser, drydock, failing, github, withToken } from "./team.ts";
 
 test("an admin lets someone in, who signs in with GitHub and makes a token", async () => {
+  const task = await failing("Oil the lock");
   const page = await browser.open(`${drydock.url}/tasks/${task.id}`, github.url);
   github.visitAs("reader");
   await button(page, "Continue with GitHub").click();
@@ -20,23 +14,23 @@ test("an admin lets someone in, who signs in with GitHub and makes a token", asy
   await field(admin, "GitHub login").fill(" @Reader ");
   await button(admin, "Add").click();
   await field(admin, "Role of reader").selectOption("viewer");
-  await admin.getByRole("switch").click();
-  await admin.getByRole("switch", { checked: true }).waitFor();
+  await admin.getByRole("switch", { name: "acme/docs" }).check();
   await inspect(admin, "people");
 
   await button(page, "Continue with GitHub").click();
-  await see(page, "Mend the gate");
+  await see(page, "Oil the lock");
   expect(new URL(page.url()).pathname).toContain(task.id);
   await page.goto(`${drydock.url}/settings/account`);
   await field(page, "Name").fill("Laptop");
   await button(page, "Create token").click();
-  const script = withToken(await page.locator(".new-token").innerText());
+  const script = withToken(await page.locator(".copyable code").innerText());
   expect((await script.get("/api/v1/me")).body).toMatchObject({ login: "reader", role: "viewer" });
-  expect((await script.get("/api/v1/tasks")).body.items).toHaveLength(2);
+  const reading = (repo: string) => script.get(`/api/v1/tasks?repo=${repo}`);
+  expect([await reading("acme/docs"), await reading("acme/billing")]).toMatchObject([{ status: 200 }, { status: 404 }]);
   await inspect(page, "account");
   await button(page, "Revoke Laptop").click();
   await button(page.getByRole("dialog"), "Revoke").click();
-  await page.locator(".new-token").waitFor({ state: "detached" });
+  await page.locator(".copyable code").waitFor({ state: "detached" });
   expect((await script.get("/api/v1/me")).status).toBe(401);
 
   await admin.goto(`${drydock.url}/settings/budgets`);
