@@ -2,14 +2,7 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** These take a minute or so. Started last, one of them would run on alone while the other cores idle. */
-const LONGEST = [
-  "browser/dashboard",
-  "infra/release",
-  "faults/faults",
-  "github/rate-limits",
-  "browser/lists",
-  "e2e/repositories",
-];
+const LONGEST = ["browser/dashboard", "infra/release", "faults/faults", "browser/lists", "proof/proof", "e2e/recovery"];
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

@@ -63,18 +63,6 @@ test.concurrent("a draft is merged only once it is marked ready, and never past 
   expect(await merge(task)).toMatchObject({ pullRequestState: "merged" });
 });
 
-test.concurrent("Drydock's own commit that holds CI does not stand in the way of a merge", async () => {
-  const repo = stage.repo({}, { private: false });
-  stage.model.script("from a stranger", [shell("touch fixed")]);
-  const issue = await repo.as("outsider").openIssue({ body: "A report from a stranger." });
-  await repo.as("maintainer").comment(issue, "@agent fix this");
-  await stage.says(repo, issue, "CI is held");
-  const task = await stage.drydock.ended((await stage.tasksOf(repo))[0].id);
-  expect(repo.pulls[0].head.sha).not.toBe(task.result.commit);
-  await merge(task);
-  expect(repo.files("main")).toHaveProperty("fixed");
-});
-
 test.concurrent("a repository that holds for review gets no push before a person's word, in a follow-up too", async () => {
   const repo = stage.repo();
   const { task, branch } = await pullWith(repo, "before the hold");

@@ -23,15 +23,22 @@ const stage = await setStage({
 const { model, github } = stage;
 const act = (name, id: string, body?) => stage.drydock.client.call(name, { params: { id }, body });
 
-test.concurrent("commits are signed and signed off, and the description links to the task", async ({ expect }) => {
+test.concurrent("commits are signed and signed off, the description links to the task, and a file can be left out later", async ({
+  expect,
+}) => {
   const repo = stage.repo();
-  model.script("sign it", [shell("touch signed"), "Signed."]);
+  model.script("sign it", [shell("printf '\\0PNG' > logo.png; git mv app.txt moved.txt; touch kept"), "Signed."]);
   const { task, pull, branch } = await stage.pullFrom(repo, "Please sign it");
   const commit = repo.git("cat-file", "commit", branch);
   expect(commit).toContain("author Build Bot <bot@example.com>");
   expect(commit).toContain("gpgsig -----BEGIN SSH SIGNATURE-----");
   expect(commit).toMatch(/Please sign it\n\nSigned-off-by: Build Bot <bot@example.com>$/);
   expect(pull.body).toContain(`https://drydock.example.com/tasks/${task.id}`);
+
+  await act("leaveOutFiles", task.id, { paths: ["logo.png", "moved.txt"] });
+  await stage.drydock.until(task.id, "completed");
+  expect(Object.keys(repo.files(branch))).toEqual(["app.txt", "kept"]);
+  expect(repo.head(`${branch}^`)).toBe(task.result.commit);
 });
 
 test.concurrent("a base that moves changes nothing in a task's diff, and a conflict is shown and resolved on request", async ({
@@ -180,34 +187,21 @@ test.concurrent("a changed workflow waits, names the missing permission, and can
   expect(model.requests.filter(({ marker }) => marker === "add a workflow")).toHaveLength(calls);
 });
 
-test.concurrent("a file can be left out of a pull request that is open", async ({ expect }) => {
-  const repo = stage.repo();
-  model.script("add a picture", [shell("printf '\\0PNG' > logo.png; git mv app.txt moved.txt; touch kept"), "Added."]);
-  const { task, branch } = await stage.pullFrom(repo, "add a picture");
-  await act("leaveOutFiles", task.id, { paths: ["logo.png", "moved.txt"] });
-  await stage.drydock.until(task.id, "completed");
-  expect(Object.keys(repo.files(branch))).toEqual(["app.txt", "kept"]);
-  expect(repo.head(`${branch}^`)).toBe(task.result.commit);
-});
-
 test.concurrent("GitHub failing after it made the pull request, or refusing it, costs no second run and no second pull request", async ({
   expect,
 }) => {
-  const [flaky, refusing] = [stage.repo(), stage.repo()];
+  const repo = stage.repo();
   model.script("through faults", [shell("touch made"), "Made."]);
-  github.after(`POST /repos/${flaky.fullName}/pulls`, "hang up");
-  github.before(`POST /repos/${refusing.fullName}/pulls`, {
-    status: 403,
-    message: "Resource not accessible by personal access token",
-  });
-
-  await stage.pullFrom(flaky, "through faults");
-  const failed = await stage.drydock.run(refusing, "through faults");
+  const route = `POST /repos/${repo.fullName}/pulls`;
+  github.before(route, { status: 403, message: "Resource not accessible by personal access token" });
+  const failed = await stage.drydock.run(repo, "through faults");
   expect(failed.error).toContain("Pull requests");
+
+  github.after(route, "hang up");
   await stage.drydock.retry(failed.id);
   expect((await stage.drydock.until(failed.id, "completed")).result.commit).toBe(failed.result.commit);
-  expect([flaky.pulls.length, refusing.pulls.length]).toEqual([1, 1]);
-  expect(model.requests.filter(({ marker }) => marker === "through faults")).toHaveLength(4);
+  expect(repo.pulls).toHaveLength(1);
+  expect(model.requests.filter(({ marker }) => marker === "through faults")).toHaveLength(2);
 });
 
 test.concurrent("closing the pull request ends the work, and a later request becomes a linked task", async ({
@@ -235,29 +229,31 @@ test.concurrent("closing the pull request ends the work, and a later request bec
 test.concurrent("outsiders' text on a public repository holds CI, and a squash merge does not inherit the hold", async ({
   expect,
 }) => {
-  const [released, merged] = [stage.repo({}, { private: false }), stage.repo({}, { private: false })];
-  model.script("from a stranger", [shell("touch fixed"), "Fixed."]);
-  for (const repo of [released, merged]) {
-    const issue = await repo.as("outsider").openIssue({ body: "A report from a stranger." });
+  const repo = stage.repo({}, { private: false });
+  for (const name of ["released", "held"]) {
+    model.script(`to be ${name}`, [shell(`touch ${name}`), "Fixed."]);
+    const issue = await repo.as("outsider").openIssue({ body: `A stranger's report, to be ${name}.` });
     await repo.as("maintainer").comment(issue, "@agent fix this");
     await stage.says(repo, issue, "CI is held");
-    expect(repo.git("log", "-1", "--format=%B", repo.pulls[0].head.ref)).toMatch(/\n\n\nskip-checks: true$/);
+    expect(repo.git("log", "-1", "--format=%B", repo.pulls.at(-1).head.ref)).toMatch(/\n\n\nskip-checks: true$/);
   }
 
-  const [pull] = released.pulls;
+  const [pull] = repo.pulls;
   const held = pull.head.sha;
-  await released.as("outsider").comment(pull, "@agent run ci");
-  await released.as("maintainer").comment(pull, "@agent run ci");
-  await expect.poll(() => stage.tasksOf(released)).toMatchObject([{ status: "completed", ciHeld: false }]);
-  expect(released.head(`${pull.head.ref}^`)).toBe(held);
-  expect(released.git("log", "-1", "--format=%B", pull.head.ref)).not.toContain("skip-checks");
+  await repo.as("outsider").comment(pull, "@agent run ci");
+  await repo.as("maintainer").comment(pull, "@agent run ci");
+  await expect
+    .poll(() => stage.tasksOf(repo))
+    .toMatchObject([{ status: "completed", ciHeld: false }, { ciHeld: true }]);
+  expect(repo.head(`${pull.head.ref}^`)).toBe(held);
+  expect(repo.git("log", "-1", "--format=%B", pull.head.ref)).not.toContain("skip-checks");
   expect(pull.body).not.toContain("CI is held");
 
-  for (const repo of [released, merged]) {
-    await repo.as("maintainer").merge(repo.pulls[0], "squash");
-    expect(repo.git("log", "--format=%B", "main")).not.toContain("skip-checks");
-    expect(repo.files("main")).toHaveProperty("fixed");
-  }
+  // Drydock's own commits on top are no unseen ones.
+  for (const { id, result } of await stage.tasksOf(repo))
+    await act("mergePullRequest", id, { commit: result.commit, method: "squash" });
+  expect(repo.git("log", "--format=%B", "main")).not.toContain("skip-checks");
+  expect(Object.keys(repo.files("main"))).toEqual(["app.txt", "held", "released"]);
 });
 
 test.concurrent("a commit that a person force-pushes away is not brought back", async ({ expect }) => {
