@@ -6,12 +6,15 @@ export type * as Row from "./generated/client.ts";
 export type Database = PrismaClient;
 export type Transaction = Prisma.TransactionClient;
 
+/** Marks a statement whose best plan depends on its values. PostgreSQL would settle on one plan for all of them. */
+export const PLAN_ANEW = "/* plan anew */";
+
 const MAX_PREPARED = 500;
 const statementNames = new Map<string, string>();
 
 /** A named statement is planned once for each connection. Lists of any length make endless texts, hence the limit. */
 function statementNameGenerator({ sql }: { sql: string }): string {
-  if (!statementNames.has(sql) && statementNames.size < MAX_PREPARED)
+  if (!statementNames.has(sql) && statementNames.size < MAX_PREPARED && !sql.includes(PLAN_ANEW))
     statementNames.set(sql, `s${statementNames.size}`);
   return statementNames.get(sql) ?? "";
 }

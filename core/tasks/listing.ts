@@ -3,6 +3,7 @@ import type { Counts, TaskFilter } from "../../protocol/api/listing.ts";
 import { GROUPS, type Group } from "../../protocol/groups.ts";
 import type { Task } from "../../protocol/task.ts";
 import type { Core } from "../core.ts";
+import { PLAN_ANEW } from "../database/client.ts";
 import { Prisma } from "../database/generated/client.ts";
 import { Failure } from "../failure.ts";
 import { visibleRepositories } from "../people/access.ts";
@@ -12,7 +13,7 @@ import { findRepository } from "./repositories.ts";
 import { foundBy, idBeginsWith, newestFound } from "./search.ts";
 import { getTasks, type Page, type PageQuery } from "./views.ts";
 
-const { sql, join } = Prisma;
+const { sql, join, raw } = Prisma;
 const NAMED_CANDIDATES = 5;
 
 export async function listTasks(
@@ -61,5 +62,6 @@ export async function matching(core: Core, actor: Actor, filter: Partial<TaskFil
     mine && sql`"userId" = ${actor.id}`,
     search?.trim() && foundBy(search.trim()),
   ].filter((condition) => typeof condition === "object");
-  return sql`"Task" AS task WHERE ${join(conditions, " AND ")}`;
+  // A plan that suits a large group would read every task for an empty one, or for a member who sees few.
+  return sql`${raw(PLAN_ANEW)} "Task" AS task WHERE ${join(conditions, " AND ")}`;
 }
