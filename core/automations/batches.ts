@@ -5,17 +5,19 @@ import type { Core } from "../core.ts";
 import type { Row } from "../database/client.ts";
 import { MINUTE_MS } from "../deadline.ts";
 import { Failure, messageOf } from "../failure.ts";
+import { requireRepository } from "../people/access.ts";
 import { type Actor, asActor } from "../people/actor.ts";
 import { requireBudget } from "../people/budgets.ts";
 import { sha256 } from "../secrets.ts";
-import { checkSubmission, submitTask } from "../tasks/submit.ts";
+import { createTasks } from "../tasks/create-many.ts";
+import { isRetired, useRepository } from "../tasks/repositories.ts";
+import { type Creation, checkChoices } from "../tasks/submit.ts";
 import { headline } from "../text.ts";
 import { HEARTBEAT_KEY, heartbeatPrompt, lastReport } from "./heartbeat.ts";
 import { refuse } from "./refusals.ts";
 
 const TITLE_LENGTH = 72;
-/** Half of the database's connections. One after another, each would wait its turn behind the tasks that have begun. */
-const AT_ONCE = 8;
+const CHECKS_AT_ONCE = 8;
 const RESUMED_AT_ONCE = 20;
 
 export type TaskOptions = Omit<NewBatch, "repos">;
@@ -29,11 +31,9 @@ export interface Order {
 
 /** The ids of the repositories, each once, if the actor could submit this task to all of them. */
 export async function checkRepositories(core: Core, actor: Actor, { repos, ...options }: NewBatch): Promise<string[]> {
-  const ids = await pLimit(AT_ONCE).map(new Set(repos), async (repo) => {
-    const { task } = await checkSubmission(core, actor, { ...options, repo });
-    return task.repositoryId;
-  });
-  return [...new Set(ids)];
+  await checkChoices(core, actor, options);
+  const rows = await pLimit(CHECKS_AT_ONCE).map(new Set(repos), (repo) => useRepository(core, actor, repo));
+  return [...new Set(rows.map(({ id }) => id))];
 }
 
 /** Returns the batch's id, or that of the one which its key already made. */
@@ -79,41 +79,48 @@ export async function startTasks(core: Core, batch: Row.Batch): Promise<void> {
     where: { id: { in: owed.map(({ repositoryId }) => repositoryId) } },
     orderBy: { name: "asc" },
   });
-  await pLimit(AT_ONCE).map(repositories, (repository) =>
-    startTask(core, actor, batch, order, repository).then(
-      (taskId) => {
-        const where = { batchId: batch.id, repositoryId: repository.id };
-        return db.batchItem.updateMany({ where, data: { outcome: "started", taskId, reason: null } });
-      },
-      (err: unknown) => {
-        if (!(err instanceof Failure)) core.log.error({ err, batch: batch.id }, "could not make a batch's task");
-        return db.$transaction((tx) => refuse(tx, batch, repository, messageOf(err)));
-      },
-    ),
+  const keyPrefix = `${order.heartbeat ? HEARTBEAT_KEY : "batch:"}${batch.id}:`;
+  const refusals = new Map<Row.Repository, string>();
+  const creations = await pLimit(CHECKS_AT_ONCE).map(repositories, (repository) =>
+    creationFor(core, actor, batch, order, repository, keyPrefix + repository.id).catch((err: unknown) => {
+      if (!(err instanceof Failure)) core.log.error({ err, batch: batch.id }, "could not make a batch's task");
+      refusals.set(repository, messageOf(err));
+      return [];
+    }),
   );
-  await db.batch.updateMany({ where: { id: batch.id }, data: { json: null } });
+  await createTasks(core, batch.userId, creations.flat());
+  await db.$transaction(async (tx) => {
+    // By their keys, which also finds those that an earlier try made.
+    await tx.$executeRaw`
+      UPDATE "BatchItem" item SET outcome = 'started', "taskId" = task.id, reason = NULL FROM "Task" task
+      WHERE "batchId" = ${batch.id} AND "userId" = ${batch.userId} AND "idempotencyKey" = ${keyPrefix} || item."repositoryId"`;
+    for (const [repository, why] of refusals) await refuse(tx, batch, repository, why);
+    await tx.batch.updateMany({ where: { id: batch.id }, data: { json: null } });
+  });
 }
 
-async function startTask(
+async function creationFor(
   core: Core,
   actor: Actor | undefined,
-  { id, userId, automationId, title }: Row.Batch,
+  { userId, automationId, title }: Row.Batch,
   { options, heartbeat, readOutsider = false }: Order,
   repository: Row.Repository,
-): Promise<string> {
-  const idempotencyKey = `${heartbeat ? HEARTBEAT_KEY : "batch:"}${id}:${repository.id}`;
-  const made = await core.db.task.findFirst({ where: { userId, idempotencyKey }, select: { id: true } });
-  if (made) return made.id;
+  idempotencyKey: string,
+): Promise<Creation> {
+  const { id: repositoryId, name } = repository;
   if (!actor) throw new Failure("forbidden", "Whoever it runs as may no longer use Drydock.");
+  await requireRepository(core, actor, repositoryId, "write", name);
+  if (isRetired(repository)) throw new Failure("bad_repository", `The name of ${name} is now another repository's.`);
+  await requireBudget(core.db, { userId, repositoryId });
 
-  const last = heartbeat ? await lastReport(core.db, automationId, repository.id) : undefined;
-  return submitTask(core, actor, {
+  const last = heartbeat ? await lastReport(core.db, automationId, repositoryId) : undefined;
+  const creationIn = await checkChoices(core, actor, {
     ...options,
-    repo: repository.name,
     prompt: heartbeat ? heartbeatPrompt(options.prompt, last?.summary) : options.prompt,
     idempotencyKey,
     task: { title, readOutsider: readOutsider || last?.readOutsider },
   });
+  return creationIn(repositoryId);
 }
 
 /** Finishes the batches whose process ended before it had made all of their tasks. */

@@ -25,16 +25,29 @@ export class TaskChange {
   ) {}
 
   /** Runs `work` on the row that `lock` gives, then stores its events and wakes workers for its jobs. */
-  static async run<Value>(
+  static run<Value>(
     core: Core,
     lock: (tx: Transaction) => Promise<Row.Task>,
     work: (change: TaskChange) => Promise<Value>,
   ): Promise<Value> {
+    return TaskChange.runAll(
+      core,
+      async (tx) => [await lock(tx)],
+      ([change]) => work(change as TaskChange),
+    );
+  }
+
+  /** As `run`, for several tasks in one transaction. */
+  static async runAll<Value>(
+    core: Core,
+    lock: (tx: Transaction) => Promise<Row.Task[]>,
+    work: (changes: TaskChange[], tx: Transaction) => Promise<Value>,
+  ): Promise<Value> {
     const { value, jobs } = await core.db.$transaction(async (tx) => {
-      const change = new TaskChange(core, tx, await lock(tx));
-      const value = await work(change);
-      if (change.events.length) await appendEvents(tx, change.task.id, { events: change.events });
-      return { value, jobs: change.jobs };
+      const changes = (await lock(tx)).map((task) => new TaskChange(core, tx, task));
+      const value = await work(changes, tx);
+      for (const { task, events } of changes) if (events.length) await appendEvents(tx, task.id, { events });
+      return { value, jobs: changes.flatMap((change) => change.jobs) };
     });
     core.queue.dispatch(jobs.filter(({ admitted }) => admitted));
     if (jobs.some(({ admitted }) => !admitted)) void admitJobs(core);

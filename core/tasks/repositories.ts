@@ -81,6 +81,11 @@ export async function adoptRepository(
   return renamed ?? rowFor(db, { ...address, githubId, kind: "github", watchedSince: new Date() });
 }
 
+/** Its URL now leads to another repository. */
+export function isRetired({ name, githubId }: Row.Repository): boolean {
+  return name.endsWith(` (was ${githubId})`);
+}
+
 async function rowFor(db: Database, data: Row.Prisma.RepositoryCreateManyInput): Promise<Row.Repository> {
   await db.repository.createMany({ data, skipDuplicates: true });
   return db.repository.findUniqueOrThrow({ where: { name: data.name } });

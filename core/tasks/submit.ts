@@ -25,11 +25,16 @@ export interface Creation {
   plan?: RunPlan;
 }
 
-/** Every task begins here. Returns its id, or that of the task which its idempotency key already made. */
-export function createTask(core: Core, userId: string, { task, message, plan = {} }: Creation): Promise<string> {
+export function newRow(userId: string, { task, message }: Creation) {
   const title = headline(task.title ?? message.text, TITLE_LENGTH);
   const words = searchWords(title, message.text);
-  const data = { attempts: 1, base: null, ...task, title, words, userId, id: randomBytes(8).toString("hex") };
+  return { attempts: 1, base: null, ...task, title, words, userId, id: randomBytes(8).toString("hex") };
+}
+
+/** Every task but a batch's begins here. Returns its id, or that of the task which its idempotency key already made. */
+export function createTask(core: Core, userId: string, creation: Creation): Promise<string> {
+  const { task, message, plan = {} } = creation;
+  const data = newRow(userId, creation);
   const insertOrFind = async (tx: Transaction): Promise<Row.Task> => {
     const [created] = await tx.task.createManyAndReturn({ data, skipDuplicates: true });
     return created ?? tx.task.findFirstOrThrow({ where: { userId, idempotencyKey: task.idempotencyKey ?? "" } });
@@ -66,13 +71,18 @@ export interface Submission extends NewTask {
   bare?: boolean;
 }
 
-export async function submitTask(core: Core, actor: Actor, submission: Submission): Promise<string> {
-  return createTask(core, actor.id, await checkSubmission(core, actor, submission));
+export async function submitTask(core: Core, actor: Actor, { repo, ...submission }: Submission): Promise<string> {
+  const creationIn = await checkChoices(core, actor, submission);
+  return createTask(core, actor.id, creationIn((await useRepository(core, actor, repo)).id));
 }
 
-/** Refuses what cannot become a task, and otherwise says what to create. */
-export async function checkSubmission(core: Core, actor: Actor, submission: Submission): Promise<Creation> {
-  const { repo, prompt, images, mode, plan = { mode }, task: facts, message, ...options } = submission;
+/** Refuses what cannot become a task in any repository, and otherwise says what to create in one. */
+export async function checkChoices(
+  core: Core,
+  actor: Actor,
+  submission: Omit<Submission, "repo">,
+): Promise<(repositoryId: string) => Creation> {
+  const { prompt, images, mode, plan = { mode }, task: facts, message, ...options } = submission;
   const { base = null, models = [], attempts = models.length || 1 } = options;
   if (models.length > attempts)
     throw new Failure("bad_request", "There are more models than attempts to give them to.");
@@ -86,9 +96,11 @@ export async function checkSubmission(core: Core, actor: Actor, submission: Subm
   // Looked up now, so that a model with no key is refused before anything is queued.
   const wanted = needsAgent(plan.mode) ? (models.length ? models : [undefined]) : [];
   const [connection] = await Promise.all(wanted.map((name) => core.connections.requireModel(name)));
-  const { id: repositoryId } = await useRepository(core, actor, repo);
-  const task = { ...options, repositoryId, base, attempts, models, model: connection?.model, ...facts };
-  return { task, message: { text: prompt, images, ...message }, plan };
+  return (repositoryId) => ({
+    task: { ...options, repositoryId, base, attempts, models, model: connection?.model, ...facts },
+    message: { text: prompt, images, ...message },
+    plan,
+  });
 }
 
 export async function submitDemo(core: Core, actor: Actor): Promise<string[]> {

@@ -60,3 +60,25 @@ test("times that were missed make one run, and a run that a crash cut short is f
   await expect.poll(counts, patiently).toEqual([1]);
   expect(await tasks()).toBe(made);
 });
+
+test("a batch stores for each task what a submission of its own would", async () => {
+  const body = { prompt: "Twins", attempts: 2, mode: "plan", priority: "high", base: "main", maxCost: 2 } as const;
+  const alone = await first.client.call("createTask", { body: { ...body, repo } });
+  const { items } = await first.client.call("createBatch", {
+    body: { ...body, repos: [repo, createRepo({ a: "" }).path] },
+  });
+  const OWN = "{id,number,taskId,runId,attemptId,repositoryId,idempotencyKey,line,turn,at,createdAt,queuedAt}";
+  async function rowsOf(id: string) {
+    const ofRun = `"runId" IN (SELECT id FROM "Run" WHERE "taskId" = $1)`;
+    const [ofTask, all] = [`"taskId" = $1`, {}];
+    const tables = { Task: "id = $1", Message: ofTask, Event: ofTask, Run: ofTask, Attempt: ofRun, Job: ofRun };
+    for (const [table, where] of Object.entries(tables))
+      all[table] = (
+        await db.query(`SELECT to_jsonb(t) - $2::text[] AS row FROM "${table}" t WHERE ${where} ORDER BY 1`, [id, OWN])
+      ).rows;
+    return all;
+  }
+  const expected = await rowsOf(alone.id);
+  expect([items.length, expected.Job.length]).toEqual([2, 2]);
+  for (const { task } of items) expect(await rowsOf(task.id)).toEqual(expected);
+});
