@@ -6,6 +6,7 @@ import { dashboard } from "./dashboard/main.ts";
 import { type MeasureName, readOptions } from "./options.ts";
 import { report } from "./report.ts";
 import { crowd } from "./scale/crowd.ts";
+import { features } from "./scale/features.ts";
 import { steady } from "./scale/steady.ts";
 import { stored } from "./scale/stored.ts";
 import { type Stage, setStage } from "./stage.ts";
@@ -23,6 +24,7 @@ const MEASURES: Record<MeasureName, Measure> = {
   dashboard,
   crowd,
   stored,
+  features,
   steady,
 };
 

@@ -22,6 +22,7 @@ const MEASURES = [
   "dashboard",
   "crowd",
   "stored",
+  "features",
   "steady",
 ] as const;
 export type MeasureName = (typeof MEASURES)[number];
