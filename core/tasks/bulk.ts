@@ -22,19 +22,27 @@ export async function changeTasks(
   action: BulkAction,
   ids: string[],
 ): Promise<{ changed: string[]; refused: (ApiError & { id: string })[] }> {
-  const changed = [];
-  const refused = [];
-  for (const id of new Set(ids)) {
+  const given = [...new Set(ids)];
+  const refusals = new Map<string, ApiError>();
+  for (const id of action === "cancel" ? await queuedFirst(core, given) : given) {
     try {
       await requireTask(core, actor, id, "write");
       await changeAs(core, actor, id, ACTIONS[action]);
-      changed.push(id);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      refused.push({ id, code: error.code, message: error.message });
+      refusals.set(id, { code: error.code, message: error.message });
     }
   }
-  return { changed, refused };
+  return {
+    changed: given.filter((id) => !refusals.has(id)),
+    refused: Array.from(refusals, ([id, refusal]) => ({ id, ...refusal })),
+  };
+}
+
+/** Cancelled first, a running task would hand its slot to one that is about to be cancelled, and that one would start. */
+async function queuedFirst({ db }: Core, ids: string[]): Promise<Set<string>> {
+  const queued = await db.task.findMany({ where: { id: { in: ids }, status: "queued" }, select: { id: true } });
+  return new Set([...queued.map(({ id }) => id), ...ids]);
 }
 
 /** An archived task is only left out of lists. New work on it brings it back. */

@@ -98,6 +98,24 @@ test("a backlog in one repository holds up neither another's task nor an urgent 
   expect(order).toEqual(["0", "of the urgent", "1", "of another", "2", "3", "of the idle"]);
 });
 
+test("cancelling many tasks at once starts none of those that were waiting", async () => {
+  const held = gate();
+  model.script("doomed", [held.turn]);
+  const tasks = [];
+  for (let n = 0; n < 5; n++) tasks.push((await front.submit(repo, "doomed")).id);
+  await held.reached();
+  const [running, ...waiting] = tasks;
+  // Refusing these takes the time in which the first task's slot would be handed on.
+  const unknown = Array.from({ length: 150 }, (_, n) => `unknown-${n}`);
+  const body = { action: "cancel", tasks: [running, ...unknown, ...waiting] };
+  expect((await front.client.call("changeTasks", { body })).refused).toHaveLength(unknown.length);
+  await front.until(running, "cancelled");
+  for (const id of waiting) {
+    const statuses = (await front.events(id)).flatMap(({ status }) => status ?? []);
+    expect(statuses).toEqual(["queued", "cancelled"]);
+  }
+});
+
 test("a queue that answers but gives workers nothing is not healthy", async () => {
   const connection = new Redis(redis.url);
   const [meta] = await connection.keys("*:attempt:meta");

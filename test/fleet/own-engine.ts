@@ -51,6 +51,8 @@ async function clearOrphans(host: string, folder: string): Promise<void> {
   for (const shim of await find("-f", `^[^ ]*containerd-shim.* -address ${runtime}/`))
     await execa("sh", ["-c", 'kill -9 "$@"', "sh", ...(await find("-P", shim)), shim], { reject: false });
   const mounts = (await readFile("/proc/mounts", "utf8")).split("\n").map((line) => line.split(" ")[1]);
-  for (const mount of mounts)
-    if (mount?.startsWith(`${folder}/`)) await execa("umount", ["--lazy", mount], { reject: false });
+  for (const mount of mounts.filter((path) => path?.startsWith(`${folder}/`))) {
+    console.log(`The engine left ${mount} mounted.`);
+    await execa("umount", ["--lazy", mount], { reject: false });
+  }
 }
