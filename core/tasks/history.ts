@@ -13,9 +13,16 @@ interface History {
 
 /** One end of a range of events, oldest first. What it costs does not depend on how many the task has. */
 export async function readHistory(db: Database, taskId: string, query: HistoryQuery): Promise<History> {
+  const { after, from, limit } = query;
+  // Events are numbered without gaps, so a follower, who asks after every step, is served by one query.
+  if (from !== "newest" && query.attempt === undefined) {
+    const before = Math.min(query.before ?? UNLIMITED, after + limit + 2);
+    const page = await readRange(db, taskId, { ...query, before });
+    if (page.items.length) return page;
+  }
+
   const task = await db.task.findUnique({ where: { id: taskId }, select: { lastEvent: true } });
   if (!task) throw noSuchTask(taskId);
-  const { after, from, limit } = query;
   const before = Math.min(query.before ?? UNLIMITED, task.lastEvent + 1);
 
   // PostgreSQL takes a task to have few events, and may sort all in range before it applies a limit. So the range is
