@@ -5,7 +5,7 @@ import { Prisma } from "../database/generated/client.ts";
 const { sql } = Prisma;
 
 /** A word that fills no page from this many of the newest tasks is rare enough for the index to be quick. */
-const SKIMMED = 2000;
+const SKIMMED = 1000;
 const MAX_READ_CHARACTERS = 2000;
 const MAX_STORED_WORDS = 80;
 const MAX_WORD_LENGTH = 40;

@@ -14,7 +14,7 @@ const { id: userId } = await db.user.create({ data: { login: "someone" } });
 await db.repository.createMany({
   data: ["large", "small"].map((id) => ({ id, name: id, cloneUrl: id, kind: "git", shared: id === "small" })),
 });
-const tasks = Array.from({ length: 2100 }, (_, index) => ({
+const tasks = Array.from({ length: 1100 }, (_, index) => ({
   id: `task${index + 1}`,
   number: index + 1,
   repositoryId: index % 50 ? "large" : "small",
@@ -26,7 +26,7 @@ test("a search gives the newest that one may see, among the tasks that are skimm
   const query = fc.record({
     role: fc.constantFrom("admin", "member"),
     search: fc.constantFrom("comm", "ommon", "rare10", "rare100 common", "only100x", "only101x", "only102x"),
-    cursor: fc.constantFrom(2100, 2099, 2000, 700),
+    cursor: fc.constantFrom(1100, 1099, 1000, 700),
     limit: fc.constantFrom(1, 4, 50),
   });
   const property = fc.asyncProperty(query, async ({ role, search, cursor, limit }) => {

@@ -23,7 +23,7 @@ const NOT_FOUND = /not found|does not appear to be a git repository|does not exi
 const DENIED =
   /authentication failed|could not read (username|password)|permission.*denied|host key|error: 40[13]|access denied|not granted/i;
 
-/** Where a repository really lives. Without a token, git uses the user's own SSH agent and credential helper. */
+/** Where a repository really lives. Its place says which credentials git gets there, if any. */
 export class Remote {
   private readonly url: string;
   private readonly name: string;
