@@ -9,6 +9,7 @@ import { createRoot } from "react-dom/client";
 import { queries } from "./api/client.ts";
 import { App } from "./app/App.tsx";
 import { Crash } from "./app/Crash.tsx";
+import { formats } from "./ui/format.ts";
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
@@ -19,3 +20,6 @@ createRoot(document.getElementById("root") as HTMLElement).render(
     </QueryClientProvider>
   </StrictMode>,
 );
+
+// While the first answers are on their way, the page has nothing else to do.
+setTimeout(formats);

@@ -17,6 +17,9 @@ const precompress: Plugin = {
   },
 };
 
+/** Icons and small parts that several pages share would each be a request of their own. */
+const SMALL_PARTS = /lucide-react|web\/(ui|ui\/images|api|task)\/[^/]+\.tsx?$|review\/(files|drafts|comments)\.ts$/;
+
 export default defineConfig({
   root: import.meta.dirname,
   plugins: [react(), precompress],
@@ -27,9 +30,8 @@ export default defineConfig({
     assetsInlineLimit: 0,
     rolldownOptions: {
       output: {
-        // Icons and small parts that several pages share would each be a request of their own.
         codeSplitting: {
-          groups: [{ name: "shared", test: /lucide-react|web\/(ui|api)\/[^/]+\.tsx?$/, minShareCount: 2 }],
+          groups: [{ name: "shared", test: SMALL_PARTS, minShareCount: 2 }],
         },
       },
     },

@@ -26,6 +26,12 @@ export async function startBrowser() {
       if (![new URL(url).origin, otherSite].includes(new URL(request.url()).origin))
         faults.push(`Requested ${request.url()}`);
     });
+    // An address that names no file gets the page, which a browser would quietly drop.
+    context.on("response", (response) => {
+      const isPage = response.headers()["content-type"]?.startsWith("text/html");
+      if (isPage && ["font", "script", "stylesheet"].includes(response.request().resourceType()))
+        faults.push(`No file at ${response.url()}`);
+    });
     await context.exposeFunction("reportFault", (fault: string) => faults.push(fault));
     await context.addInitScript(
       `addEventListener("securitypolicyviolation", (event) => reportFault("Blocked " + event.blockedURI))`,

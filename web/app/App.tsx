@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Route, Switch } from "wouter";
-import { connectionsQuery, isSignedOut } from "../api/client.ts";
+import { connectionsQuery, isSignedOut, queries } from "../api/client.ts";
 import { preloadTask } from "../task/panels.ts";
 import { Problem } from "../ui/Callout.tsx";
 import { lazily } from "../ui/lazily.tsx";
@@ -18,13 +18,15 @@ const BatchPage = lazily(() => import("../automations/BatchPage.tsx"));
 const UsagePage = lazily(() => import("../usage/UsagePage.tsx"));
 const SettingsPage = lazily(() => import("../settings/SettingsPage.tsx"));
 
-// What the address needs comes while the session is checked, and not after it.
+// The session is checked before anything is drawn, and what the address needs comes meanwhile.
 const [, page, taskId, tab] = location.pathname.split("/");
-if (page === "") HomePage.preload();
-if (page === "tasks" && taskId) {
-  TaskPage.preload();
-  if (!isSignInLink()) preloadTask(taskId, tab);
+if (!isSignInLink()) {
+  void queries.prefetchQuery(connectionsQuery);
+  void queries.prefetchQuery(meQuery);
+  if (page === "tasks" && taskId) preloadTask(taskId, tab);
 }
+if (page === "") HomePage.preload();
+if (page === "tasks") TaskPage.preload();
 
 export function App() {
   useTheme();

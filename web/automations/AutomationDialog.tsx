@@ -68,7 +68,12 @@ export function AutomationDialog({ automation, onSaved, onClose }: Props) {
       <Checkbox checked={draft.webhook} onChange={(webhook) => set({ webhook })}>
         A signed webhook starts it
       </Checkbox>
-      <OptionFields draft={options} onChange={setOptions} />
+      <details className="aside" open={Boolean(automation)}>
+        <summary>More options</summary>
+        <div className="stack">
+          <OptionFields draft={options} onChange={setOptions} />
+        </div>
+      </details>
     </FormDialog>
   );
 }

@@ -12,7 +12,7 @@ import type { DiffSize, Status, Task, Verdict } from "../../protocol/task.ts";
 import { isAtRest } from "../../protocol/task-rules.ts";
 import { Badge } from "./Badge.tsx";
 import type { Tone } from "./Callout.tsx";
-import { duration } from "./format.ts";
+import { duration, moment } from "./format.ts";
 
 export const PHASES: Record<Status, [label: string, tone: Tone, icon: LucideIcon]> = {
   queued: ["Queued", "neutral", CircleDashed],
@@ -76,7 +76,7 @@ export function Elapsed({ task: { status, startedAt, endedAt } }: { task: Task }
   const end = ticking ? Date.now() : endedAt && Date.parse(endedAt);
   if (!startedAt || !end || status === "queued") return null;
   return (
-    <span className="fact elapsed" title={`Started ${new Date(startedAt).toLocaleString()}`}>
+    <span className="fact elapsed" title={`Started ${moment(startedAt)}`}>
       {duration(end - Date.parse(startedAt))}
     </span>
   );

@@ -1,3 +1,16 @@
+let made: { dollars: Intl.NumberFormat; day: Intl.DateTimeFormat; moment: Intl.DateTimeFormat } | undefined;
+
+/** Making a format is slow, and the first of a page very slow. So they are made once, and not as the script loads. */
+export function formats() {
+  const day = { day: "numeric", month: "short" } as const;
+  made ??= {
+    dollars: new Intl.NumberFormat("en", { style: "currency", currency: "USD" }),
+    day: new Intl.DateTimeFormat(undefined, day),
+    moment: new Intl.DateTimeFormat(undefined, { ...day, hour: "2-digit", minute: "2-digit" }),
+  };
+  return made;
+}
+
 /** "1 file", "1,200 files". */
 export function count(number: number, noun: string): string {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
@@ -28,27 +41,22 @@ export function repositoryName(repo: string): string {
 
 /** "2 Jan, 09:41", in the reader's own way. */
 export function moment(at: string): string {
-  return new Date(at).toLocaleString(undefined, { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
+  return formats().moment.format(new Date(at));
 }
 
-let dayFormat: Intl.DateTimeFormat | undefined;
-
-/** "2 Jan". A list calls it for every row, and making a format is slow. */
+/** "2 Jan". */
 export function day(at: string): string {
-  dayFormat ??= new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short" });
-  return dayFormat.format(new Date(at));
+  return formats().day.format(new Date(at));
 }
 
 export function shortCommit(commit: string): string {
   return commit.slice(0, 7);
 }
 
-const DOLLARS = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
-
 /** "$0.42". Less than a cent is not shown as nothing. */
 export function dollars(cost: number): string {
   if (cost > 0 && cost < 0.005) return "<$0.01";
-  return DOLLARS.format(cost);
+  return formats().dollars.format(cost);
 }
 
 /** Whether each word of a search is somewhere in the text. */

@@ -16,6 +16,7 @@ test("an automation is saved with a schedule and a webhook, and its run is shown
   await field(page, "Cron").fill("0 9 29 2 *");
   await see(page, "Next, in that zone");
   await field(page, "A signed webhook starts it").check();
+  await page.getByText("More options").click();
   await field(page, "Priority").selectOption("Low");
   await field(page, "Attempts").fill("2");
   await inspect(page, "automation-form");

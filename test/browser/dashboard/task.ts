@@ -13,7 +13,7 @@ test("a task is watched and steered as it works, then its diff and its tests are
     ["First, the tests as they are.", shell("sh check.sh")],
     tool("edit", { path: "greet.js", old_text: '"Hello, " + name', new_text: `\`Hello, \${name}!\`` }),
     tool("read", { colour: 7 }),
-    shell(String.raw`mv notes.md tips.md; printf '\0\1\2' > logo.bin; seq 2000 > numbers.txt`),
+    shell(String.raw`mv notes.md tips.md; printf '\0\1\2' > logo.bin; seq 20000 > numbers.txt`),
     turn,
   ]);
   const { id, page, phase } = await watch("Modernise the greeting");
@@ -55,6 +55,12 @@ test("a task is watched and steered as it works, then its diff and its tests are
   await button(file("numbers.txt"), /numbers\.txt/).click();
   await button(file("numbers.txt"), "Comment on line 9").waitFor();
   expect(await page.locator(".diff-line").count()).toBeLessThan(200);
+  await expect
+    .poll(async () => {
+      await page.getByRole("region", { name: "Changes" }).press("End");
+      return button(page, "Comment on line 20000").count();
+    })
+    .toBe(1);
 
   const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download patch").click()]);
   expect(await readFile(await download.path())).toEqual(await project.drydock.diff(id));

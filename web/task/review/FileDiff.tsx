@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronRight, CircleMinus, MessageSquarePlus, Undo2 } from "lucide-react";
-import { useDeferredValue } from "react";
 import { imageTypeOf } from "../../../protocol/image-types.ts";
 import type { ReviewFile } from "../../../protocol/review.ts";
 import { patchPath } from "../../api/contents.ts";
@@ -13,6 +12,7 @@ import { LINE_HEIGHT_PX } from "./blocks.ts";
 import { LooseComments } from "./CommentCard.tsx";
 import { useReview } from "./context.ts";
 import { useComments, type Viewed } from "./drafts.ts";
+import { useGradually } from "./gradually.ts";
 import { Images } from "./Images.tsx";
 import { Patch } from "./Patch.tsx";
 import { patchQuery, whyClosed, whyUnshown } from "./patches.ts";
@@ -102,11 +102,14 @@ function Contents({ file }: { file: ReviewFile }) {
 
 function Lines({ file }: { file: ReviewFile }) {
   const { data, error, refetch } = useQuery(patchQuery(useReview().id, file));
-  // Drawn in the background, where React can pause between the parts of a long patch.
-  const text = useDeferredValue(data ?? null, null);
+  const text = useGradually(data);
   if (error) return <Problem error={error} retry={refetch} />;
   // Holding about the right height keeps files further down from loading before they are in view.
   const lines = file.additions + file.deletions + (file.change === "modified" ? 8 : 1);
-  if (text === null) return <div aria-busy style={{ height: lines * LINE_HEIGHT_PX }} />;
-  return <Patch file={file} text={text} />;
+  const isWhole = text !== undefined && text === data;
+  return (
+    <div aria-busy={!isWhole} style={isWhole ? undefined : { minHeight: lines * LINE_HEIGHT_PX }}>
+      {text !== undefined && <Patch file={file} text={text} />}
+    </div>
+  );
 }

@@ -115,6 +115,8 @@ export function Review({ task, source, result }: Props) {
           data={files}
           context={{ id, result, isEmpty: listing !== undefined && files.length === 0 }}
           components={ENDS}
+          // The first file does not wait for the list to measure itself.
+          initialItemCount={Math.min(1, files.length)}
           defaultItemHeight={300}
           increaseViewportBy={{ top: 0, bottom: 600 }}
           computeItemKey={(_, file) => file.path}
