@@ -7,7 +7,7 @@ import { Failure } from "../../core/failure.ts";
 import { type Calls, CHANNEL_WINDOW_BYTES, type StreamName } from "../../protocol/channel.ts";
 import { Allowance } from "./allowance.ts";
 import { stdoutOf } from "./frames.ts";
-import { expectedFrames } from "./http2-gate.ts";
+import { expectedFrames, untilGoaway } from "./http2-gate.ts";
 import { flooded } from "./overrun.ts";
 import { letEnd, Resets } from "./resets.ts";
 import { brokeProtocol } from "./untrusted.ts";
@@ -39,7 +39,7 @@ export abstract class Link {
       this.haltedFor ??= brokeProtocol(`a frame with the header ${header.toString("hex")}`);
       close();
     });
-    pipeline(frames, relay, attached).then(close, close);
+    pipeline(frames, relay, (own) => untilGoaway(own, close), attached).then(close, close);
     this.session = connect("http://sandbox", {
       createConnection: () => socket,
       settings: { enablePush: false, initialWindowSize: CHANNEL_WINDOW_BYTES },
