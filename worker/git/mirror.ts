@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { Tag } from "../../protocol/channel.ts";
+import { changesBetween } from "../../protocol/tree-changes.ts";
 import { type GitOptions, git, gitBytes, gitOrNothing, identityEnv, streamGit } from "./git.ts";
 
 export const MAX_READ_BYTES = 128 << 20;
@@ -125,16 +126,12 @@ export class Mirror {
   async changes(from: string, to: string): Promise<PathChange[]> {
     const known = from === to ? [] : this.knownChanges.get(from + to);
     if (known) return known;
-    const args = ["diff-tree", "-r", "-z", "--no-renames", from, to];
-    const listing = (await this.bytes(args, { maxBytes: MAX_READ_BYTES })).toString("latin1");
-    const changes = Array.from(
-      listing.matchAll(/:(\d+) (\d+) \w+ \w+ (\w)\0([^\0]*)\0/g),
-      ([, was, is, status, path = ""]) => ({
-        path,
-        comesOrGoes: status === "A" || status === "D",
-        isSubmodule: was === SUBMODULE_MODE || is === SUBMODULE_MODE,
-      }),
-    );
+    const git = (args: string[]): Promise<Buffer> => this.bytes(args, { maxBytes: MAX_READ_BYTES });
+    const changes = (await changesBetween(git, from, to)).map(({ path, before, after }) => ({
+      path,
+      comesOrGoes: !before || !after,
+      isSubmodule: [before?.mode, after?.mode].includes(SUBMODULE_MODE),
+    }));
     this.knownChanges.set(from + to, changes);
     return changes;
   }
