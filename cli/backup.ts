@@ -66,7 +66,8 @@ async function dumpToFile(url: string, file: string): Promise<void> {
   } finally {
     await rm(partial, { force: true });
   }
-  say(`Wrote ${file} (${((await stat(file)).size / 1e6).toFixed(1)} MB).`);
+  const megabytes = ((await stat(file)).size / 1e6).toLocaleString("en", { maximumSignificantDigits: 3 });
+  say(`Wrote ${file} (${megabytes} MB).`);
 }
 
 async function withEmbedded({ dataDir }: Config, use: (url: string) => Promise<void>): Promise<void> {

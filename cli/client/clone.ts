@@ -80,5 +80,5 @@ export function readable(path: string): string {
 
 export function somePaths(paths: string[], most: number): string {
   const named = paths.slice(0, most).map(readable);
-  return named.join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
+  return named.join(", ") + (paths.length > most ? ` and ${(paths.length - most).toLocaleString("en")} more` : "");
 }

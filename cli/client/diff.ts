@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { drained, print, printJson, styled } from "./output.ts";
+import { drained, printJson, printLines, type Span, styled } from "./output.ts";
 import { Server } from "./server.ts";
 
 const LINE_STYLES = [
@@ -26,9 +26,14 @@ async function printColoured(patch: IncomingMessage): Promise<void> {
     const [rest = "", ...others] = piece.split("\n");
     const lines: string[] = [unfinished + rest, ...others];
     unfinished = lines.pop() ?? "";
-    for (const line of lines) print(styled(LINE_STYLES.find(([start]) => start.test(line))?.[1] ?? "reset", line));
+    printLines(lines.map((line) => [coloured(line)]));
     await drained(process.stdout);
   }
+}
+
+function coloured(line: string): Span {
+  const [, style] = LINE_STYLES.find(([start]) => start.test(line)) ?? [];
+  return style ? styled(style, line) : line;
 }
 
 async function printFiles(server: Server, id: string, attempt: number | undefined): Promise<void> {

@@ -1,7 +1,7 @@
 import type { TaskEvent } from "../../protocol/events.ts";
 import { exitCodeOf } from "./exit-codes.ts";
 import { follow } from "./follow.ts";
-import { drained, print, printJson } from "./output.ts";
+import { drained, printJson, printLines } from "./output.ts";
 import { Server } from "./server.ts";
 import { Transcript } from "./transcript.ts";
 
@@ -17,7 +17,7 @@ export async function logs(id: string, options: LogOptions): Promise<void> {
   const transcript = new Transcript({ attempts: task.attempts, full: options.full });
   const hear = async (event: TaskEvent): Promise<void> => {
     if (options.json) printJson(event);
-    else for (const line of transcript.add(event)) print(...line);
+    else printLines(transcript.add(event));
     if (process.stdout.writableNeedDrain) await drained(process.stdout);
   };
 
@@ -29,5 +29,5 @@ export async function logs(id: string, options: LogOptions): Promise<void> {
       after = items.at(-1)?.seq ?? task.lastEvent;
     }
   }
-  for (const line of transcript.end()) print(...line);
+  printLines(transcript.end());
 }

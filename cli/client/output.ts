@@ -33,7 +33,7 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
-export function write(stream: Stream, spans: Span[]): void {
+function write(stream: Stream, spans: Span[]): void {
   if (liveLine) process.stderr.write(ERASE_LINE);
   stream.write(render(stream, spans));
   if (liveLine) process.stderr.write(liveLine);
@@ -41,7 +41,16 @@ export function write(stream: Stream, spans: Span[]): void {
 
 /** A line of the command's answer. */
 export function print(...spans: Span[]): void {
-  write(process.stdout, [...spans, "\n"]);
+  printLines([spans]);
+}
+
+/** In one write, which for many lines is far quicker. */
+export function printLines(lines: Span[][]): void {
+  if (lines.length)
+    write(
+      process.stdout,
+      lines.flatMap((spans) => [...spans, "\n"]),
+    );
 }
 
 /** A line beside the answer, which a pipe does not get. */
