@@ -1,6 +1,7 @@
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import type { Message } from "../../core/models/reply.ts";
 import { wireRequest } from "../../core/models/wire.ts";
+import { startDrydock } from "../support/drydock.ts";
 import { type Answer, hello, OPENING, startStage, TOOLS, turnOf, user } from "./stage.ts";
 import { WIRES } from "./wires.ts";
 
@@ -25,6 +26,18 @@ const screenshot = () => ({
 });
 const said = ({ content }) => content.filter(({ type }) => type !== "reasoning");
 const texts = (content) => content.filter(({ type }) => type === "text").map(({ text }) => text);
+
+test("the built server can call every provider, whose package it loads only then", async () => {
+  const drydock = await startDrydock({ role: "orchestrator" });
+  onTestFinished(() => drydock.close());
+  const signing = { model: "bedrock/amazon.nova-pro-v1:0", key: "AKIDEXAMPLE:secret" };
+  for (const { model, key = "sk-test" } of [...WIRES, signing]) {
+    const { baseUrl, requests } = server(model, [hello]);
+    const body = { model, baseUrl, apiKeys: [key], region: "us-east-1" };
+    await drydock.client.call("connectModel", { body });
+    expect(requests, model).toHaveLength(1);
+  }
+});
 
 describe.for(WIRES)("$model", { concurrent: true }, (wire) => {
   async function modelThat(answers: Answer[], env = {}) {
