@@ -1,5 +1,4 @@
 // The three servers: the orchestrator, a worker, and both in one process.
-import { mkdir } from "node:fs/promises";
 import type { AddressInfo } from "node:net";
 import type Docker from "dockerode";
 import type { FastifyInstance } from "fastify";
@@ -12,7 +11,7 @@ import { startSweeping } from "../core/jobs/sweep.ts";
 import { startRetention } from "../core/retention.ts";
 import { keptRandom } from "../core/secrets.ts";
 import { count } from "../core/text.ts";
-import { lockDataFolder } from "../infra/data-folder.ts";
+import { lockDataFolder, makeDataFolder } from "../infra/data-folder.ts";
 import { startEngine } from "../infra/engine.ts";
 import { startPostgres } from "../infra/postgres.ts";
 import { say, step } from "../infra/progress.ts";
@@ -42,7 +41,7 @@ export function orchestrator(config: Config): Promise<void> {
   const databaseUrl = shared(config.databaseUrl, "DRYDOCK_DATABASE_URL");
   const adminToken = shared(config.adminToken, "DRYDOCK_ADMIN_TOKEN");
   return serve(async (lifetime) => {
-    await mkdir(config.dataDir, { recursive: true, mode: 0o700 });
+    makeDataFolder(config.dataDir);
     const url = await orchestrate(await connect(config, databaseUrl, lifetime), adminToken, {}, lifetime);
     console.log(`The orchestrator is ready at ${url}.`);
   });

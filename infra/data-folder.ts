@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { closeSync, constants, ftruncateSync, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
+import { accessSync, closeSync, constants, ftruncateSync, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { Failure, messageOf } from "../core/failure.ts";
 import { codeOf, isLinux, waitUntil } from "./processes.ts";
@@ -13,19 +13,27 @@ export interface FolderLock {
   release(): Promise<void>;
 }
 
+export function makeDataFolder(dataDir: string): void {
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    accessSync(dataDir, constants.W_OK);
+  } catch (cause) {
+    throw unusable(dataDir, cause);
+  }
+}
+
 /** Creates the folder and claims it. The kernel holds the lock, so it ends with the process, however that ends. */
 export async function lockDataFolder(dataDir: string): Promise<FolderLock> {
+  makeDataFolder(dataDir);
   const file = join(dataDir, "drydock.lock");
   let descriptor: number | undefined;
   try {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     await waitUntil(async () => {
       descriptor = tryLock(file);
       return descriptor !== undefined;
     }, PATIENCE_MS);
   } catch (cause) {
-    const remedy = "Set DRYDOCK_DATA_DIR to a local folder that you can write to.";
-    throw new Failure("bad_data_folder", `Cannot use ${dataDir} for data (${messageOf(cause)}). ${remedy}`, { cause });
+    throw unusable(dataDir, cause);
   }
   if (descriptor === undefined) {
     throw new Failure(
@@ -42,6 +50,11 @@ export async function lockDataFolder(dataDir: string): Promise<FolderLock> {
       descriptor = undefined;
     },
   };
+}
+
+function unusable(dataDir: string, cause: unknown): Failure {
+  const remedy = "Set DRYDOCK_DATA_DIR to a local folder that you can write to.";
+  return new Failure("bad_data_folder", `Cannot use ${dataDir} for data (${messageOf(cause)}). ${remedy}`, { cause });
 }
 
 function tryLock(file: string): number | undefined {
