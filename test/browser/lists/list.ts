@@ -99,13 +99,25 @@ test("tasks are cancelled and retried in bulk, and another tab follows", async (
 
   await field(page, "Select Wait here, 1").click();
   await field(page, "Select Wait here, 2").click({ modifiers: ["Shift"] });
+  // The group that the tasks move to is the last to answer.
+  const done = gate();
+  await page.route(/tasks\?.*group=done/, (route) => done.turn().then(() => route.continue()));
+  const emptied = ["working", "queued"].map((group) =>
+    page.waitForResponse(
+      async (answer) =>
+        answer.url().includes(`group=${group}`) && (await answer.json().catch(() => ({}))).items?.length === 0,
+    ),
+  );
   await button(page, "Cancel").click();
   await see(tab, "No tasks here");
   await tab.close();
 
   open();
-  await see(row(page, "Wait here, 1"), "Cancelled");
-  await field(page, "Select all in Done").click();
+  await Promise.all([...emptied, see(page, "Cancelled 2 tasks")]);
+  await page.getByText("2 selected").waitFor({ state: "hidden" });
+  for (const name of ["Wait here, 1", "Wait here, 2"]) await see(row(page, name), "Cancelled");
+  await field(page, "Select all in Done").check();
+  done.open();
   await inspect(page, "selection");
   await button(page, "Retry").click();
   for (const name of ["Wait here, 1", "Wait here, 2"]) await see(row(page, name), "Completed");

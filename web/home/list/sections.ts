@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "react";
 import { GROUPS, type Group } from "../../../protocol/groups.ts";
 import type { Task } from "../../../protocol/task.ts";
 import { useCounts, useGroupPages, withChanges } from "../../api/lists.ts";
@@ -29,7 +30,9 @@ export function useSections({ group: only, ...filter }: View) {
   }));
   const wanted = all.filter(({ group }) => isWanted(group));
   const listed = wanted.flatMap(({ query }) => query.data?.pages.flatMap(({ items }) => items) ?? []);
-  const current = withChanges(listed, changes, filter, login);
+  const isRefetching = wanted.some(({ query }) => query.isRefetching);
+  const held = useHeld(JSON.stringify([only, filter]), listed, isRefetching);
+  const current = withChanges([...held, ...listed], changes, filter, login);
 
   const sections = wanted.map(({ group, query }): Section => {
     const tasks = current.filter((task) => task.group === group);
@@ -48,4 +51,16 @@ export function useSections({ group: only, ...filter }: View) {
     error: failed[0]?.query.error,
     retry: () => void Promise.all(failed.map(({ query }) => query.refetch())),
   };
+}
+
+/**
+ * The tasks that a view listed before it was asked for again. Its groups answer one by one, so a task that has moved
+ * is in none of them for a moment: its row would blink, and the selection be lost.
+ */
+function useHeld(view: string, tasks: Task[], isRefetching: boolean): Task[] {
+  const settled = useRef({ view, tasks });
+  useEffect(() => {
+    if (!isRefetching) settled.current = { view, tasks };
+  });
+  return isRefetching && settled.current.view === view ? settled.current.tasks : [];
 }
