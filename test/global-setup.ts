@@ -8,6 +8,7 @@ import { startPostgres } from "../infra/postgres.ts";
 import { isLinux, isRoot } from "../infra/processes.ts";
 import { ensureSandboxImage } from "../infra/sandbox-image.ts";
 import { ensureProgram, GIT, GIT_LFS } from "../infra/system-packages.ts";
+import { hostConfiguration } from "../worker/prepare/host-config.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -18,6 +19,8 @@ declare module "vitest" {
     sandboxImage: string;
     /** A superuser's URL, on which each test creates a database of its own. */
     databaseUrl: string;
+    /** Asked for once, since pip takes half a second to say. */
+    pipIndex: string;
   }
 }
 
@@ -54,6 +57,7 @@ export default async function setup({ provide }: TestProject): Promise<() => Pro
     const postgres = await startPostgres(dataDir);
     cleanups.push(postgres.stop);
     provide("databaseUrl", postgres.url);
+    provide("pipIndex", (await hostConfiguration()).mirrorEnv.PIP_INDEX_URL ?? "");
   } catch (error) {
     await teardown();
     throw error;

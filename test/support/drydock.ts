@@ -14,5 +14,10 @@ export function testServices(): Services {
     dockerHost: inject("dockerHost"),
     databaseUrl: inject("databaseUrl"),
     baseImage: inject("baseImage"),
+    thrift: {
+      // A test ends before optimised code would have paid for its compiling.
+      nodeFlags: ["--no-opt", "--no-wasm-tier-up", "--no-wasm-dynamic-tiering"],
+      env: { PIP_INDEX_URL: inject("pipIndex") },
+    },
   };
 }

@@ -40,6 +40,7 @@ export async function launchDrydock(services: Services, options: DrydockOptions 
   const port = String(await freePort());
   const env: Environment = {
     ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+    ...services.thrift?.env,
     DOCKER_HOST: services.dockerHost,
     DRYDOCK_DATA_DIR: dataDir,
     DRYDOCK_PORT: port,
@@ -60,7 +61,9 @@ export async function launchDrydock(services: Services, options: DrydockOptions 
   const url = `http://127.0.0.1:${env.DRYDOCK_PORT}`;
   const token = env.DRYDOCK_ADMIN_TOKEN ?? "";
   const client = new Client(url, token);
-  const server = serverProcess(process.execPath, [CLI, role], () => answers(url));
+  const server = serverProcess(process.execPath, [...(services.thrift?.nodeFlags ?? []), CLI, role], () =>
+    answers(url),
+  );
   const { removeAll, ...objects } = dockerObjects(services.dockerHost, dataDir);
 
   function start(): Promise<void> {

@@ -10,6 +10,8 @@ export interface Services {
   databaseUrl: string;
   /** What the engine's sandbox image was built on. Another base would build it again. */
   baseImage: string;
+  /** What makes a short-lived server cheaper, and changes nothing that it does. Benchmarks go without. */
+  thrift?: { nodeFlags: string[]; env: Record<string, string> };
 }
 
 export async function execute(databaseUrl: string, statement: string): Promise<void> {

@@ -1,9 +1,10 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { inject, onTestFinished } from "vitest";
+import { onTestFinished } from "vitest";
 import { startPostgres } from "../../../infra/postgres.ts";
 import { clusterFolder } from "../../../infra/postgres-cluster.ts";
 import { waitForExit } from "../../../infra/processes.ts";
+import { testServices } from "../../support/drydock.ts";
 import { createFleet } from "../../support/fleet.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 import { startGitHub } from "../../support/github/index.ts";
@@ -28,7 +29,7 @@ export async function buildRig(engineName: string) {
     startModel().then(closing),
     startGitHub().then(closing),
   ]);
-  const services = { dockerHost: engine.host, databaseUrl: postgres.url, baseImage: inject("baseImage") };
+  const services = { ...testServices(), dockerHost: engine.host, databaseUrl: postgres.url };
   const env = {
     DRYDOCK_REDIS_URL: redis.url,
     DRYDOCK_LEASE_SECONDS: String(LEASE_MS / 1000),
