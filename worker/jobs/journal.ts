@@ -4,8 +4,8 @@ import { type Appendix, appendEvents, type Charge } from "../../core/tasks/event
 import { headline } from "../../core/text.ts";
 import type { EventBody } from "../../protocol/events.ts";
 
-/** Writes that fall within this time share one statement. */
-const BATCH_MS = 50;
+/** Writes that fall within this time share one statement. It grows while the worker or the database is slow. */
+const BATCH_MS = { least: 50, most: 200, perMsOfWriting: 20 };
 const MAX_UNWRITTEN_BATCHES = 4;
 const MAX_PIECE_LENGTH = 16_384;
 const STEP_LENGTH = 120;
@@ -18,6 +18,7 @@ export class Journal {
   private timer: NodeJS.Timeout | undefined;
   private written: Promise<void> = Promise.resolve();
   private unwritten = 0;
+  private batchMs = BATCH_MS.least;
   private broken = false;
 
   constructor(
@@ -53,7 +54,7 @@ export class Journal {
 
   /** What took longer to get than a batch does is too dear to lose, so it is written as soon as the caller pauses. */
   hurryAfter(tookMs: number): void {
-    if (tookMs >= BATCH_MS) setImmediate(() => this.flush());
+    if (tookMs >= this.batchMs) setImmediate(() => this.flush());
   }
 
   /** Waits only if the database has fallen behind, so that a job cannot outrun it. */
@@ -83,16 +84,19 @@ export class Journal {
   }
 
   private pending(): Batch {
-    this.timer ??= setTimeout(() => this.flush(), BATCH_MS);
+    this.timer ??= setTimeout(() => this.flush(), this.batchMs);
     return this.batch;
   }
 
   /** After one failed write there are no more, so that the transcript has no hole. */
   private async write(batch: Batch): Promise<void> {
     if (this.broken) return;
+    const startedAt = performance.now();
     try {
       this.broken = !(await appendEvents(this.db, this.taskId, { ...batch, ...this.writer }));
       if (this.broken) this.onBroken();
+      const { least, most, perMsOfWriting } = BATCH_MS;
+      this.batchMs = Math.min(most, Math.max(least, (performance.now() - startedAt) * perMsOfWriting));
     } catch (error) {
       this.broken = true;
       this.onBroken(error);
