@@ -48,7 +48,7 @@ export class Containers {
     private readonly log: Log,
   ) {
     requireRuntime(config, engine);
-    this.starting = new Turnstile(2 * engine.NCPU);
+    this.starting = new Turnstile(engine.NCPU);
     this.memoryKills = new MemoryKills(docker, `${INSTALL_LABEL}=${installId}`, (name) =>
       this.watches.get(name)?.noteMemoryKill(),
     );
