@@ -1,7 +1,7 @@
 // One death of the worker catches many tasks, each at another point.
 import { expect, test } from "vitest";
 import { gate } from "../support/gate.ts";
-import { createRepo } from "../support/git.ts";
+import { createRepo, type Repo } from "../support/git.ts";
 import { type Reply, shell, type Turn, tool } from "../support/model.ts";
 import { startSuite } from "../support/suite.ts";
 
@@ -11,6 +11,8 @@ const repo = createRepo({ "README.md": "" });
 const append = (word: string) => shell(`echo ${word} >> work`);
 const eventsOf = async (id: string, type: string) => (await drydock.events(id)).filter((event) => event.type === type);
 const noticesOf = async (id: string) => (await eventsOf(id, "notice")).map(({ text }) => text).join("\n");
+const untilWaiting = async (where: Repo, prompt: string) =>
+  drydock.until((await drydock.submit(where, prompt)).id, "waiting");
 const requestsFor = (marker: string) => model.requests.filter((request) => request.marker === marker);
 
 /** Plays `turns`, and holds the call after them until the worker has gone. */
@@ -48,7 +50,7 @@ async function inSubagent(name: string, said: RegExp, { checkpointed = false, ag
 async function afterPermission(): Caught {
   const ruled = createRepo({ ".drydock.yml": "commands: {ask: mktemp}" });
   const held = holdAfter("permitted", [shell("mktemp once.XXXXXXXX")]);
-  const { id } = await drydock.until((await drydock.submit(ruled, "permitted")).id, "waiting");
+  const { id } = await untilWaiting(ruled, "permitted");
   await drydock.client.call("approveTask", { params: { id } });
   await held.reached();
   await drydock.until(id, ({ result }) => result?.diff.files === 1);
@@ -82,7 +84,7 @@ async function inRepairOfTwoAttempts(): Caught {
 async function afterUndoingAll(): Caught {
   model.script("regretted", [shell("touch regret"), tool("ask_user", { question: "Keep it?" })]);
   const held = holdAfter("Undo it", [shell("rm regret")], append("a"));
-  const { id } = await drydock.until((await drydock.submit(repo, "regretted")).id, "waiting");
+  const { id } = await untilWaiting(repo, "regretted");
   await drydock.say(id, "Undo it");
   await held.reached();
   await drydock.until(id, ({ result }) => result?.commit === null);
@@ -101,7 +103,7 @@ async function withProtectedChange(): Caught {
   const ruled = createRepo({ ".drydock.yml": "paths: {deny: locked-*}" });
   model.script("fenced in", [shell("echo old | tee locked-a locked-b"), tool("ask_user", { question: "More?" })]);
   const held = holdAfter("Yes, more", [shell("echo new | tee locked-b locked-c work")]);
-  const { id } = await drydock.until((await drydock.submit(ruled, "fenced in")).id, "waiting");
+  const { id } = await untilWaiting(ruled, "fenced in");
   await drydock.say(id, "Yes, more");
   await held.reached();
   await drydock.until(id, ({ result }) => result?.diff.files === 1);

@@ -3,9 +3,8 @@ import { freemem, loadavg, totalmem } from "node:os";
 import type { LimitFunction } from "p-limit";
 import type { Config } from "../../core/config.ts";
 import type { WorkerState } from "../../protocol/api/workers.ts";
-import type { EngineFacts } from "../sandbox/containers.ts";
+import { type EngineFacts, MEBIBYTE } from "../sandbox/specification.ts";
 
-const MEBIBYTE = 2 ** 20;
 /** Network file systems report more than a column holds. */
 const MOST_DISK_MB = 2 ** 30;
 /** Agents mostly wait for their model, so many share a core. Builds and tests have slots of their own. */

@@ -5,9 +5,9 @@ import { departedWorkers } from "../../core/jobs/workers.ts";
 import { every, type Stoppable, together } from "../../core/periodic.ts";
 import { SnapshotStore } from "../prepare/snapshot-store.ts";
 import { INSTALL_LABEL } from "../sandbox/containers.ts";
+import { MEBIBYTE } from "../sandbox/specification.ts";
 import type { Worker } from "../worker.ts";
 
-const MEBIBYTE = 2 ** 20;
 const DISK_SWEEP_MS = 5 * MINUTE_MS;
 const DAY_SECONDS = 86_400;
 const REMEMBERED_DAYS = 30;

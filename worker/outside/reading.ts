@@ -2,7 +2,7 @@
 import { shorten } from "../../core/text.ts";
 import type { ToolResult, ToolSpec } from "../../protocol/agent.ts";
 import { Image } from "../../protocol/task.ts";
-import { brokeProtocol } from "../sandbox/channel.ts";
+import { brokeProtocol } from "../sandbox/untrusted.ts";
 import type { AgentRequest } from "./wires/wire.ts";
 
 const MAX_OPENING_CHARACTERS = 200_000;

@@ -2,7 +2,8 @@ import type { ToolCall } from "../../core/models/reply.ts";
 import { AgentMessage, type Briefing, type ToolResult, type ToolSpec, type Turn } from "../../protocol/agent.ts";
 import { jsonLine } from "../../protocol/json-lines.ts";
 import { type Call, mendCall } from "../../protocol/tool-calls.ts";
-import { brokeProtocol, type Channel } from "../sandbox/channel.ts";
+import type { Channel } from "../sandbox/channel.ts";
+import { brokeProtocol } from "../sandbox/untrusted.ts";
 
 /** An agent's loop in a sandbox, as the worker sees it: Drydock's own, or an outside one. */
 export interface Harness {

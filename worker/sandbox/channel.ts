@@ -21,8 +21,6 @@ import { Link } from "./link.ts";
 import { RunningProgram } from "./program.ts";
 import { brokeProtocol, parseUntrusted } from "./untrusted.ts";
 
-export { brokeProtocol };
-
 const CALL_DEADLINE_MS = 10 * MINUTE_MS;
 const MAX_OUTPUT_CHARACTERS = 2 * LOG_EDGE_BYTES + 1000;
 
